@@ -1,0 +1,4 @@
+import type { CommandDefinition } from "./context.js";
+
+/** In the order of the help page. */
+export const COMMANDS: CommandDefinition[] = [];

@@ -1,0 +1,65 @@
+import { Command, CommanderError } from "commander";
+import { messageOf, UsageError, VouchError } from "../core/errors.js";
+import { type ExitCode, exitCodeFor, type Outcome } from "../core/exit-code.js";
+import type { Host } from "../core/host.js";
+import { packageVersion } from "../core/package-files.js";
+import { paintFor } from "../output/colour.js";
+import { jsonDocument, printableLines } from "../output/text.js";
+import { COMMANDS } from "./commands.js";
+import type { CommandContext } from "./context.js";
+
+export function createProgram(context: CommandContext): Command {
+  const { host } = context;
+  const program = new Command("vouch")
+    .description("Measure whether MCP tools work, and fail CI when they do not.")
+    .version(packageVersion())
+    .exitOverride()
+    .showHelpAfterError("Add --help for usage.")
+    .configureOutput({
+      writeOut: (text) => host.stdout.write(text),
+      writeErr: (text) => host.stderr.write(text),
+      outputError: (text, write) => write(printableLines(withoutFlagValue(text))),
+    });
+  for (const define of COMMANDS) define(program, context);
+  return program;
+}
+
+export async function runCli(args: string[], host: Host): Promise<ExitCode> {
+  let outcome: Outcome = {};
+  let wantsJson = false;
+  const program = createProgram({
+    host,
+    finish: (ended) => {
+      outcome = ended;
+    },
+  }).hook("preAction", (_, command) => {
+    wantsJson = command.opts().json === true;
+  });
+  try {
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    // Commander has already printed its message, or the help that was asked for.
+    outcome =
+      error instanceof CommanderError
+        ? { badInvocation: error.exitCode !== 0 }
+        : reportFailure(error, host, wantsJson);
+  }
+  return exitCodeFor(outcome);
+}
+
+function reportFailure(error: unknown, host: Host, wantsJson: boolean): Outcome {
+  const { code, message } =
+    error instanceof VouchError
+      ? error
+      : { code: "internal", message: `vouch hit a bug: ${messageOf(error)}\nVOUCH_DEBUG=1 shows where.` };
+  host.stderr.write(`${paintFor(host.stderr, host.env)("red", "error:")} ${printableLines(message)}\n`);
+  if (host.env.VOUCH_DEBUG && error instanceof Error) host.stderr.write(`${error.stack}\n`);
+  if (error instanceof UsageError) return { badInvocation: true };
+  if (wantsJson) host.stdout.write(jsonDocument({ error: { code, message } }));
+  return { incomplete: true };
+}
+
+/** A mistyped `--token=…` must not echo its value. */
+function withoutFlagValue(message: string): string {
+  return message.replace(/(unknown option '[^'=]*)=[^\n]*'/, "$1'");
+}

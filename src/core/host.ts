@@ -1,0 +1,42 @@
+import { homedir } from "node:os";
+import type { Readable, Writable } from "node:stream";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+export type OutputStream = Writable & { isTTY?: boolean; columns?: number };
+
+/** All that vouch takes from the machine around it. It is passed in, so that tests patch no globals. */
+export interface Host {
+  readonly stdin: Readable & { isTTY?: boolean };
+  readonly stdout: OutputStream;
+  readonly stderr: OutputStream;
+  readonly env: Environment;
+  readonly cwd: string;
+  readonly home: string;
+  readonly platform: NodeJS.Platform;
+  /** The registry used when the user names none. */
+  readonly defaultApi: string;
+  now(): Date;
+}
+
+export const DEFAULT_API = "https://vouch.tools";
+
+export function processHost(): Host {
+  return {
+    // Node opens each standard stream on first use, which costs time and can keep a process alive.
+    get stdin() {
+      return process.stdin;
+    },
+    get stdout() {
+      return process.stdout;
+    },
+    get stderr() {
+      return process.stderr;
+    },
+    env: process.env,
+    cwd: process.cwd(),
+    home: homedir(),
+    platform: process.platform,
+    defaultApi: DEFAULT_API,
+    now: () => new Date(),
+  };
+}

@@ -1,0 +1,26 @@
+import type { RemoteLaunch } from "../config/entry.js";
+import type { Identity } from "./identity.js";
+
+export interface Resolution {
+  identity: Identity;
+  /** The versions that the entry accepts, in its ecosystem's syntax (`^1.2`, `>=1,<2`), if it gives a range. */
+  range: string | null;
+  start: Start;
+}
+
+/** What it takes to start the server without its launcher. It may hold secrets, so it is never shown. */
+export type Start = PackageStart | RemoteLaunch | { kind: "container" } | { kind: "as-written" };
+
+/** A launcher such as npx or uvx installs packages and runs one of their programs. */
+export interface PackageStart {
+  kind: "npm" | "pypi";
+  /** What to install, as written, the main package first: `tsx`, `@example/files@1.2.0`, `./dist/a.whl`. */
+  specs: string[];
+  /** The program to run, or null for the main package's default one. */
+  program: string | null;
+  args: string[];
+  /** Variables that a wrapper sets on the way, as in `env KEY=value npx …`. */
+  env: Record<string, string>;
+  /** Flags that choose where packages come from or which interpreter runs, in npm's or uv's spelling. */
+  installFlags: string[];
+}

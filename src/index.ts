@@ -1,0 +1,1 @@
+export { UsageError, VouchError } from "./core/errors.js";

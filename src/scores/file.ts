@@ -1,0 +1,23 @@
+import { VouchError } from "../core/errors.js";
+import { packageFile } from "../core/package-files.js";
+import { MEBIBYTE, readTextFile } from "../core/read-text.js";
+import { parseScores, type ScoresFile } from "./format.js";
+
+export const MAX_SCORES_FILE_BYTES = 256 * MEBIBYTE;
+
+export async function readScoresFile(path: string, cwd: string): Promise<ScoresFile> {
+  const text = await readTextFile(path, { cwd, maxBytes: MAX_SCORES_FILE_BYTES });
+  if (text.trim() === "") throw new VouchError("invalid-scores", `${path} is empty.`);
+  let data: unknown;
+  try {
+    data = JSON.parse(text);
+  } catch {
+    // The parser's own message quotes the file, which may be some other file that holds secrets.
+    throw new VouchError("invalid-scores", `${path} is not a scores file: it is not valid JSON.`);
+  }
+  return parseScores(data, path);
+}
+
+export function readBundledScores(): Promise<ScoresFile> {
+  return readScoresFile("scores.json", packageFile("data"));
+}

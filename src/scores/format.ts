@@ -1,0 +1,110 @@
+import * as z from "zod";
+import { VouchError } from "../core/errors.js";
+import { describeIssue, isRecord } from "../core/validation.js";
+
+export const SCORES_FORMAT = 1;
+export const DEFAULT_THRESHOLD = 70;
+
+const name = z.string().min(1);
+const score = z.number().min(0).max(100);
+const amount = z.int().min(0);
+
+// Objects are loose, so that fields from a later release survive a merge or a stay in a registry.
+export const findingSchema = z.looseObject({
+  code: name,
+  message: z.string(),
+  remedy: z.string().optional(),
+  /** The arguments of the smallest call that reproduces the finding. */
+  arguments: z.record(z.string(), z.unknown()).optional(),
+});
+
+/** One closed week of opt-in reports, in bands. It stands beside a score and never enters it. */
+export const usageSchema = z.looseObject({
+  /** An ISO week, such as `2026-W51`. */
+  week: z.string(),
+  reporters: z.string(),
+  successRate: z.string(),
+  medianLatency: z.string(),
+  errorClasses: z.array(z.string()),
+});
+
+const toolFields = {
+  name,
+  findings: z.array(findingSchema).default([]),
+  usage: usageSchema.optional(),
+};
+
+export const scoredToolSchema = z.looseObject({
+  ...toolFields,
+  verdict: z.enum(["works", "broken"]),
+  score,
+  /** Judged calls, and how many of them succeeded. */
+  trials: amount.optional(),
+  successes: amount.optional(),
+  /** The 95% Wilson interval of the share that succeeded, in percent. */
+  interval: z.tuple([score, score]).optional(),
+  latencyMs: z.looseObject({ median: z.number(), p95: z.number() }).optional(),
+  /** Present when the score was kept from an earlier measurement than its record's. */
+  measuredAt: z.iso.datetime({ offset: true }).optional(),
+});
+
+export const unmeasuredToolSchema = z.looseObject({
+  ...toolFields,
+  verdict: z.literal("unmeasured"),
+  score: z.null().default(null),
+  reason: z.string().optional(),
+});
+
+export const toolScoreSchema = z.discriminatedUnion("verdict", [scoredToolSchema, unmeasuredToolSchema]);
+
+export const environmentSchema = z.looseObject({
+  /** Such as `linux-x64`. */
+  platform: z.string().optional(),
+  /** Such as `node 20.20.2`. */
+  runtime: z.string().optional(),
+  /** How the server was confined, and so which tools could be called. */
+  mode: z.string().optional(),
+  protocol: z.string().optional(),
+  /** What ran beside the server, such as `PostgreSQL 15.18`. */
+  services: z.array(z.string()).optional(),
+});
+
+/** One measurement of one version of one server. */
+export const measurementSchema = z.looseObject({
+  id: name,
+  type: name,
+  name,
+  aliases: z.array(name).default([]),
+  version: name.nullable().default(null),
+  measuredAt: z.iso.datetime({ offset: true }),
+  methodology: name,
+  environment: environmentSchema.optional(),
+  tools: z.array(toolScoreSchema),
+});
+
+export const scoresFileSchema = z.looseObject({
+  format: z.literal(SCORES_FORMAT),
+  servers: z.array(measurementSchema),
+});
+
+export type Finding = z.infer<typeof findingSchema>;
+export type Usage = z.infer<typeof usageSchema>;
+export type ScoredTool = z.infer<typeof scoredToolSchema>;
+export type UnmeasuredTool = z.infer<typeof unmeasuredToolSchema>;
+export type ToolScore = z.infer<typeof toolScoreSchema>;
+export type MeasurementEnvironment = z.infer<typeof environmentSchema>;
+export type Measurement = z.infer<typeof measurementSchema>;
+export type ScoresFile = z.infer<typeof scoresFileSchema>;
+
+/** `source` names where the data came from, for the message. */
+export function parseScores(data: unknown, source: string): ScoresFile {
+  if (isRecord(data) && typeof data.format === "number" && data.format > SCORES_FORMAT) {
+    throw new VouchError(
+      "newer-format",
+      `${source} has scores format ${data.format}, and this vouch reads format ${SCORES_FORMAT}. Upgrade vouch.`,
+    );
+  }
+  const parsed = scoresFileSchema.safeParse(data);
+  if (parsed.success) return parsed.data;
+  throw new VouchError("invalid-scores", `${source} is not a scores file: ${describeIssue(parsed.error)}.`);
+}

@@ -1,0 +1,29 @@
+import type { Measurement, ToolScore } from "../../src/scores/format.js";
+
+export function tool(name: string, score: number | null): ToolScore {
+  if (score === null) return { name, verdict: "unmeasured", score, reason: "network", findings: [] };
+  if (score > 40) return { name, verdict: "works", score, findings: [] };
+  const findings = [
+    { code: "invalid-output", message: "returns a result that breaks its own output schema" },
+  ];
+  return { name, verdict: "broken", score, findings };
+}
+
+export function measurement(fields: Partial<Measurement> = {}): Measurement {
+  const { type = "npm", name = "@example/files" } = fields;
+  return {
+    id: `${type}:${name}`,
+    type,
+    name,
+    aliases: [],
+    version: "1.2.0",
+    measuredAt: "2026-12-25T10:00:00Z",
+    methodology: "0.2",
+    tools: [tool("read", 100)],
+    ...fields,
+  };
+}
+
+export function scoresFile(...servers: Measurement[]) {
+  return { format: 1 as const, servers };
+}
