@@ -1,0 +1,64 @@
+import { VouchError } from "../errors.js";
+import type { Format } from "./format.js";
+
+export type DocumentPath = readonly (string | number)[];
+export type KeepFilter = (path: DocumentPath) => boolean;
+
+/** Where a key or list item was written, and where those inside it were. */
+export interface Place {
+  line: number;
+  offset: number;
+  children?: Map<string | number, Place>;
+}
+
+export interface DuplicateKey {
+  /** The object that holds the key twice. */
+  parent: DocumentPath;
+  key: string;
+  line: number;
+  earlierLine: number;
+}
+
+/** What each format's parser gives. */
+export interface Tree {
+  value: unknown;
+  root: Place;
+  duplicates: DuplicateKey[];
+}
+
+export const MAX_DEPTH = 100;
+const LONGEST_QUOTED_KEY = 80;
+
+/** Records a child's place, and returns the place of an earlier child with the same key. */
+export function addPlace(parent: Place, step: string | number, child: Place): Place | undefined {
+  parent.children ??= new Map();
+  const earlier = parent.children.get(step);
+  parent.children.set(step, child);
+  return earlier;
+}
+
+export function syntaxError(
+  name: string,
+  format: Format,
+  at: { line: number; column: number },
+  cause: string,
+): VouchError {
+  const message = `${name} is not valid ${format} at line ${at.line}, column ${at.column}: ${cause}.`;
+  return new VouchError("invalid-syntax", message);
+}
+
+export function tooDeep(name: string): VouchError {
+  return new VouchError("file-too-deep", `${name} is nested deeper than the limit of ${MAX_DEPTH} levels.`);
+}
+
+/** Refuses a value that is nested too deeply, which includes one that a YAML alias makes part of itself. */
+export function checkDepth(value: unknown, name: string, depth = 1): void {
+  if (typeof value !== "object" || value === null) return;
+  if (depth > MAX_DEPTH) throw tooDeep(name);
+  for (const child of Object.values(value)) checkDepth(child, name, depth + 1);
+}
+
+/** A key as messages show it: quoted, on one line, and cut short. */
+export function quoteKey(key: string): string {
+  return JSON.stringify(key.length > LONGEST_QUOTED_KEY ? `${key.slice(0, LONGEST_QUOTED_KEY)}…` : key);
+}

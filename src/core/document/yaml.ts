@@ -1,0 +1,105 @@
+import { type ErrorCode, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { VouchError } from "../errors.js";
+import {
+  addPlace,
+  checkDepth,
+  type DocumentPath,
+  MAX_DEPTH,
+  type Place,
+  syntaxError,
+  type Tree,
+  tooDeep,
+} from "./tree.js";
+
+/** The parser looks each alias up by reading the document again. */
+const MAX_ALIASES = 1000;
+
+/** The parser's own messages quote the text, so only its codes are used. */
+const CAUSES: Partial<Record<ErrorCode, string>> = {
+  BAD_ALIAS: "a malformed anchor or alias (quote a value that starts with * or &)",
+  BAD_DQ_ESCAPE: "an unknown escape in a string (write a backslash as \\\\, or use single quotes)",
+  BAD_INDENT: "the indentation does not line up, or a bracket is not closed",
+  BAD_SCALAR_START: "a value that starts with a character such as @ or % needs quotes",
+  BLOCK_AS_IMPLICIT_KEY:
+    "a key where none can be (check the indentation, and quote a value that holds a colon)",
+  BLOCK_IN_FLOW: "an indented block inside [ ] or { }",
+  KEY_OVER_1024_CHARS: "a key longer than 1024 characters",
+  MISSING_CHAR: "a closing quote, a comma, a colon, a dash or a space is missing",
+  MULTILINE_IMPLICIT_KEY: "a key that runs over several lines (a colon may be missing)",
+  MULTIPLE_DOCS: "a second document starts here (keep one in each file)",
+  TAB_AS_INDENT: "a tab as indentation (use spaces)",
+  TAG_RESOLVE_FAILED: "an unknown tag (quote a value that starts with !)",
+};
+
+export function parseYaml(text: string, name: string): Tree {
+  const lineCounter = new LineCounter();
+  const failAt = (offset: number, cause: string): VouchError => {
+    const { line, col } = lineCounter.linePos(offset);
+    return syntaxError(name, "YAML", { line, column: col }, cause);
+  };
+  // The parser's check for equal keys takes quadratic time, and its warnings quote the text.
+  const options = { lineCounter, uniqueKeys: false, merge: true, prettyErrors: false };
+  const document = parseDocument(text, { ...options, logLevel: "error" });
+  const [error] = document.errors;
+  if (error?.code === "RESOURCE_EXHAUSTION") throw tooDeep(name);
+  if (error) throw failAt(error.pos[0], CAUSES[error.code] ?? "unexpected text");
+
+  const tree: Tree = { value: null, root: { line: 1, offset: 0 }, duplicates: [] };
+  const anchors = new Set<string>();
+  let aliases = 0;
+
+  function placeOf(node: unknown, parent: Place): Place {
+    const offset = (isNode(node) ? node.range?.[0] : undefined) ?? parent.offset;
+    return { line: lineCounter.linePos(offset).line, offset };
+  }
+
+  function walk(node: unknown, place: Place, path: DocumentPath): void {
+    if (path.length > MAX_DEPTH) throw tooDeep(name);
+    if (isAlias(node)) {
+      if (!anchors.has(node.source)) {
+        throw failAt(
+          placeOf(node, place).offset,
+          "an alias has no anchor (quote a value that starts with *)",
+        );
+      }
+      if (++aliases > MAX_ALIASES) throw tooManyAliases(name);
+    } else if (isNode(node) && node.anchor) {
+      anchors.add(node.anchor);
+    }
+    if (isSeq(node)) {
+      for (const [index, item] of node.items.entries()) {
+        const child = placeOf(item, place);
+        addPlace(place, index, child);
+        walk(item, child, [...path, index]);
+      }
+    }
+    if (!isMap(node)) return;
+    for (const pair of node.items) {
+      const child = placeOf(pair.key, place);
+      // An unquoted `{{ name }}` is such a key, and the parser would turn its text into a name.
+      if (!isScalar(pair.key))
+        throw failAt(child.offset, "a key is not text (quote a value that starts with {)");
+      const key = String(pair.key.value ?? "");
+      const earlier = addPlace(place, key, child);
+      if (earlier && pair.key.source !== "<<") {
+        tree.duplicates.push({ parent: path, key, line: child.line, earlierLine: earlier.line });
+      }
+      walk(pair.key, child, path);
+      walk(pair.value, child, [...path, key]);
+    }
+  }
+
+  walk(document.contents, tree.root, []);
+  try {
+    tree.value = document.toJS({ maxAliasCount: MAX_ALIASES });
+  } catch (cause) {
+    if (cause instanceof ReferenceError) throw tooManyAliases(name);
+    throw new VouchError("invalid-syntax", `${name} is not valid YAML: a << key merges what is not a map.`);
+  }
+  checkDepth(tree.value, name);
+  return tree;
+}
+
+function tooManyAliases(name: string): VouchError {
+  return new VouchError("file-too-large", `${name} is over the limit of ${MAX_ALIASES} YAML aliases.`);
+}
