@@ -23,4 +23,6 @@ export interface PackageStart {
   env: Record<string, string>;
   /** Flags that choose where packages come from or which interpreter runs, in npm's or uv's spelling. */
   installFlags: string[];
+  /** The folder that a wrapper moves to on the way, as in `cd tools && npx …`, from the entry's own folder. */
+  cwd?: string;
 }

@@ -1,0 +1,87 @@
+import { existsSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import * as z from "zod";
+import { hasVariable, withProjectFolder } from "../config/variables.js";
+import { MEBIBYTE } from "../core/read-text.js";
+import { type Context, type Named, named, readable } from "./launcher.js";
+import { exactNpmVersion, isNpmName } from "./specs/npm.js";
+
+const manifestSchema = z.object({ name: z.string(), version: z.string().optional() });
+/** The target that npm, pnpm and Yarn write into a shim, where they cannot link. */
+const SHIM_TARGET = /(?:\$basedir|%~?dp0%?)[\\/](\.\.[\\/][^"\n]{1,500})"/;
+
+/** The npm package that a path through `node_modules` leads into, at the version installed there. */
+export function packageAt(written: string, context: Context): Named | undefined {
+  const path = withProjectFolder(readable(written), context.projectFolder).replaceAll("\\", "/");
+  const parts = withoutDots(path.split("/"));
+  const start = parts.lastIndexOf("node_modules") + 1;
+  if (start === 0) return undefined;
+  if (parts[start] === ".bin") {
+    const link = locate(parts.join("/"), context.folder);
+    const target = link && targetOf(link);
+    return target && !/[\\/]\.bin[\\/]/.test(target) ? packageAt(target, context) : undefined;
+  }
+
+  const end = start + (parts[start]?.startsWith("@") ? 2 : 1);
+  const folderName = parts.slice(start, end).join("/");
+  if (!isNpmName(folderName)) return undefined;
+  const folder = locate(parts.slice(0, end).join("/"), context.folder);
+  const manifest = folder ? readManifest(folder) : undefined;
+  // The folder's name is an alias when the package was installed as `alias@npm:name`.
+  const name = manifest && isNpmName(manifest.name) ? manifest.name : folderName;
+  return named("npm", name, exactNpmVersion(manifest?.version ?? ""));
+}
+
+/** The project's own dependency that has this name, or a program of this name. */
+export function dependencyNamed(name: string, context: Context): Named | undefined {
+  if (!isNpmName(name) || context.folder === null) return undefined;
+  const path = [`node_modules/.bin/${name}`, `node_modules/${name}/package.json`].find((candidate) =>
+    existsSync(join(context.folder ?? "", candidate)),
+  );
+  return path ? packageAt(path, context) : undefined;
+}
+
+/** A path on this machine, or null if it depends on a variable or belongs to another system. */
+export function locate(path: string, folder: string | null): string | null {
+  if (hasVariable(path) || path.startsWith("~")) return null;
+  // Looking at a network share would make Windows connect to it.
+  if (/^[\\/]{2}/.test(path)) return null;
+  if (isAbsolute(path)) return path;
+  return folder === null || /^[A-Za-z]:/.test(path) ? null : resolve(folder, path);
+}
+
+function withoutDots(parts: string[]): string[] {
+  const kept: string[] = [];
+  for (const part of parts) {
+    const isInsidePackage = kept.includes("node_modules");
+    if (part === ".." && isInsidePackage) kept.pop();
+    else if (!isInsidePackage || (part !== "." && part !== "")) kept.push(part);
+  }
+  return kept;
+}
+
+function targetOf(program: string): string | undefined {
+  try {
+    return resolve(dirname(program), readlinkSync(program));
+  } catch {
+    const target = SHIM_TARGET.exec(readSmallFile(program) ?? "")?.[1];
+    return target && resolve(dirname(program), target.replaceAll("\\", "/"));
+  }
+}
+
+function readManifest(folder: string): z.infer<typeof manifestSchema> | undefined {
+  try {
+    return manifestSchema.parse(JSON.parse(readSmallFile(join(folder, "package.json"))?.trim() ?? ""));
+  } catch {
+    return undefined;
+  }
+}
+
+function readSmallFile(path: string): string | undefined {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() && stats.size <= MEBIBYTE ? readFileSync(path, "utf8") : undefined;
+  } catch {
+    return undefined;
+  }
+}

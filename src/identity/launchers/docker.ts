@@ -1,0 +1,85 @@
+import { type FlagLists, grammar, lastValue, leadingFlags } from "../flags.js";
+import { type Context, type Launcher, LOCAL, type Named, UNKNOWN } from "../launcher.js";
+import { readImage } from "../specs/oci.js";
+
+const GLOBAL = grammar({
+  valued: `--config --context -c --host -H --log-level -l --tlscacert --tlscert --tlskey --connection --url
+    --identity --root --runroot --runtime --storage-driver --cgroup-manager --namespace -n --address`,
+  switches: "--debug -D --tls --tlsverify --remote -r",
+});
+
+const DOCKER_RUN: FlagLists = {
+  valued: `--add-host --annotation --attach -a --blkio-weight --blkio-weight-device --cap-add --cap-drop
+    --cgroup-parent --cgroupns --cidfile --cpu-count --cpu-percent --cpu-period --cpu-quota --cpu-rt-period
+    --cpu-rt-runtime --cpu-shares -c --cpus --cpuset-cpus --cpuset-mems --detach-keys --device
+    --device-cgroup-rule --device-read-bps --device-read-iops --device-write-bps --device-write-iops --dns
+    --dns-opt --dns-option --dns-search --domainname --entrypoint --env -e --env-file --expose --gpus --group-add
+    --health-cmd --health-interval --health-retries --health-start-interval --health-start-period
+    --health-timeout --hostname -h --io-maxbandwidth --io-maxiops --ip --ip6 --ipc --isolation --kernel-memory
+    --label -l --label-file --link --link-local-ip --log-driver --log-opt --mac-address --memory -m
+    --memory-reservation --memory-swap --memory-swappiness --mount --name --net --net-alias --network
+    --network-alias --oom-score-adj --pid --pids-limit --platform --publish -p --pull --restart --runtime
+    --security-opt --shm-size --stop-signal --stop-timeout --storage-opt --sysctl --tmpfs --ulimit --user -u
+    --userns --uts --volume -v --volume-driver --volumes-from --workdir -w`,
+  switches: `--detach -d --disable-content-trust --init --interactive -i --no-healthcheck --oom-kill-disable
+    --privileged --publish-all -P --quiet -q --read-only --rm --sig-proxy --tty -t --use-api-socket`,
+};
+const PODMAN_RUN: FlagLists = {
+  valued: `--arch --authfile --cgroups --creds --gidmap --log-level --os --pod --secret --sdnotify --systemd
+    --timeout --tz --uidmap --umask --unsetenv --variant`,
+  switches: "--env-host --http-proxy --no-hosts --read-only-tmpfs --replace --rmi --tls-verify",
+};
+const RUN = grammar(DOCKER_RUN, PODMAN_RUN);
+
+/** Images that hold a language or a system and no server, so that the command names the server. */
+const RUNTIME_IMAGES = [
+  "node",
+  "python",
+  "golang",
+  "alpine",
+  "debian",
+  "ubuntu",
+  "oven/bun",
+  "denoland/deno",
+  "astral/uv",
+  "ghcr.io/astral-sh/uv",
+  "mcr.microsoft.com/dotnet/sdk",
+  "mcr.microsoft.com/playwright",
+];
+const GATEWAY_IMAGES = ["docker/mcp-gateway", "alpine/socat"];
+
+export const docker: Launcher = {
+  programs: ["docker", "podman", "nerdctl", "finch"],
+  resolve(args, context) {
+    const { identity, range } = identify(args, context);
+    return { identity, range, start: { kind: "container" } };
+  },
+};
+
+/** Compose takes the image from a file of the project's own. */
+export const compose: Launcher = {
+  programs: ["docker-compose", "podman-compose"],
+  resolve: () => ({ ...LOCAL, start: { kind: "container" } }),
+};
+
+function identify(args: string[], context: Context): Named {
+  const words = leadingFlags(args, GLOBAL)?.rest ?? [];
+  const [command, ...rest] = words[0] === "container" ? words.slice(1) : words;
+  if (command === "run") return identifyRun(rest, context);
+  return command === undefined || command === "mcp" ? UNKNOWN : LOCAL;
+}
+
+function identifyRun(args: string[], context: Context): Named {
+  const parsed = leadingFlags(args, RUN);
+  if (!parsed) return UNKNOWN;
+  const [reference = "", ...imageArgs] = parsed.rest;
+  const image = readImage(reference);
+  const name = image.identity.name ?? "";
+  if (GATEWAY_IMAGES.includes(name)) return UNKNOWN;
+  if (!RUNTIME_IMAGES.includes(name))
+    return context.runPackage({ ...image, start: { kind: "container" } }, imageArgs);
+
+  const entrypoint = lastValue(parsed, "--entrypoint");
+  // The container's files are not this machine's, and an unknown folder keeps them from being looked up.
+  return context.run(entrypoint ? [entrypoint, ...imageArgs] : imageArgs, { cwd: "~" });
+}

@@ -1,0 +1,53 @@
+import { dependencyNamed, packageAt } from "../installed.js";
+import { asWritten, type Context, LOCAL, packageStart, programName, UNKNOWN } from "../launcher.js";
+import type { Resolution } from "../resolution.js";
+import { readNpmSpec } from "../specs/npm.js";
+
+/** What npx, `pnpm dlx` and their like are asked to do. */
+export interface NpmRun {
+  /** The values of `--package`. With none, the first word is the package. */
+  packages: string[];
+  words: string[];
+  installFlags: string[];
+  /** Whether the launcher takes the project's own copy of an unversioned package before the registry's. */
+  prefersInstalled: boolean;
+}
+
+/** Packages that are installed beside a server so that it can run. */
+const SUPPORT_PACKAGES = ["node", "npm", "typescript", "tsx", "zod", "@modelcontextprotocol/sdk"];
+
+export function runNpmPackage(run: NpmRun, context: Context): Resolution {
+  const [first, ...args] = run.words;
+  if (first === undefined) return UNKNOWN;
+  const program = run.packages.length > 0 ? first : null;
+  const main = program === null ? first : providerOf(program, run.packages);
+  const specs = main === undefined ? run.packages : [main, ...run.packages.filter((spec) => spec !== main)];
+  const start = packageStart({ kind: "npm", specs, program, args, installFlags: run.installFlags }, context);
+  const asked = main === undefined ? UNKNOWN : readNpmSpec(main);
+
+  if (program === null) {
+    const byName = run.prefersInstalled ? dependencyNamed(first, context) : undefined;
+    const installed = byName ?? (asked.identity.type === "local" ? packageAt(first, context) : undefined);
+    if (installed) return context.runPackage(asWritten(installed), args);
+  }
+  // With `--package`, the program may also be any file.
+  const isFile = program !== null && /[\\/]/.test(program) && !program.startsWith("@");
+  return context.runPackage({ ...(isFile ? LOCAL : asked), start }, args, program);
+}
+
+/** Runs a program from the project's `node_modules/.bin` or from PATH, as `pnpm exec` does. */
+export function runInstalled(words: string[], context: Context, cwd?: string): Resolution {
+  const [program = "", ...args] = words;
+  const installed = cwd === undefined ? dependencyNamed(program, context) : undefined;
+  return installed ? context.runPackage(asWritten(installed), args) : context.run(words, { cwd });
+}
+
+/** Which of the packages has the program, or undefined if their names do not tell. */
+function providerOf(program: string, packages: string[]): string | undefined {
+  if (packages.length === 1) return packages[0];
+  const nameOf = (spec: string): string => readNpmSpec(spec).identity.name ?? "";
+  const namesakes = packages.filter((spec) => programName(nameOf(spec)) === programName(program));
+  const candidates =
+    namesakes.length > 0 ? namesakes : packages.filter((spec) => !SUPPORT_PACKAGES.includes(nameOf(spec)));
+  return candidates.length === 1 ? candidates[0] : undefined;
+}
