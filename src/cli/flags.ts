@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from "commander";
 import { parseDuration } from "../core/duration.js";
+import { FORMATS, type FormatRequest } from "../output/formats.js";
 
 /** For a flag that may be repeated. */
 export function collect(value: string, earlier: string[] = []): string[] {
@@ -33,6 +34,19 @@ export function duration(text: string): number {
 
 export function jsonOption(): Option {
   return new Option("--json", "print one JSON document");
+}
+
+/** The repeatable `--format`. `planOutput` takes its value, together with that of `--json`. */
+export function formatOption(): Option {
+  const description = `print ${FORMATS.join(", ")}; with =<file>, write it there (repeatable)`;
+  return new Option("--format <format[=file]>", description).argParser(addFormat);
+}
+
+function addFormat(text: string, earlier: FormatRequest[] = []): FormatRequest[] {
+  const [, name, file] = /^([^=]*)(?:=(.+))?$/.exec(text) ?? [];
+  const format = FORMATS.find((known) => known === name);
+  if (format) return [...earlier, { format, file }];
+  throw new InvalidArgumentError(`Give one of ${FORMATS.join(", ")}, alone or as in sarif=out.sarif.`);
 }
 
 /** The examples at the end of a command's help. */

@@ -4,6 +4,7 @@ import { type ExitCode, exitCodeFor, type Outcome } from "../core/exit-code.js";
 import type { Host } from "../core/host.js";
 import { packageVersion } from "../core/package-files.js";
 import { paintFor } from "../output/colour.js";
+import type { FormatRequest } from "../output/formats.js";
 import { jsonDocument, printableLines } from "../output/text.js";
 import { COMMANDS } from "./commands.js";
 import type { CommandContext } from "./context.js";
@@ -33,7 +34,9 @@ export async function runCli(args: string[], host: Host): Promise<ExitCode> {
       outcome = ended;
     },
   }).hook("preAction", (_, command) => {
-    wantsJson = command.opts().json === true;
+    const { json, format } = command.opts<{ json?: boolean; format?: FormatRequest[] }>();
+    const printsJson = (request: FormatRequest): boolean => request.format === "json" && !request.file;
+    wantsJson = json === true || (Array.isArray(format) && format.some(printsJson));
   });
   try {
     await program.parseAsync(args, { from: "user" });

@@ -1,0 +1,93 @@
+import { explain, type ResultFinding, type Results, type Subject } from "./results.js";
+import { printable } from "./text.js";
+
+interface TestCase {
+  name: string;
+  /** The element that says how it ended. A case that passed has none. */
+  outcome: "failure" | "error" | "skipped" | null;
+  message: string;
+  details: string[];
+}
+
+interface Suite {
+  name: string;
+  location?: Subject["location"];
+  cases: TestCase[];
+}
+
+const OUTCOMES = { pass: null, fail: "failure", error: "error", skipped: "skipped" } as const;
+
+/** JUnit XML: a suite for each server, and a case for each tool. */
+export function junit({ command, subjects, notices }: Results): string {
+  const name = `vouch ${command}`;
+  const suites = subjects.map(suiteOf);
+  const runCases = notices.flatMap(({ kind, code, message }) =>
+    kind === "warning" ? [] : [{ name: code, outcome: kind, message, details: [message] }],
+  );
+  if (runCases.length > 0) suites.push({ name, cases: runCases });
+  const totals = tally(suites.flatMap((suite) => suite.cases));
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites${attributes({ name, ...totals })}>`,
+    ...suites.flatMap(suiteLines),
+    "</testsuites>\n",
+  ].join("\n");
+}
+
+function suiteOf({ name, location, status, summary, tools, findings }: Subject): Suite {
+  const byTool = new Map<string | undefined, ResultFinding[]>();
+  for (const finding of findings) byTool.set(finding.tool, [...(byTool.get(finding.tool) ?? []), finding]);
+  const detailsOf = (tool?: string): string[] => (byTool.get(tool) ?? []).map(explain);
+
+  const cases: TestCase[] = tools.map((tool) => ({
+    name: tool.name,
+    outcome: OUTCOMES[tool.status],
+    message: tool.detail ? `${tool.summary}; ${tool.detail}` : tool.summary,
+    details: detailsOf(tool.name),
+  }));
+  // The server is a case of its own when its tools do not show how it ended.
+  const outcome = OUTCOMES[status];
+  if (!cases.some((testCase) => testCase.outcome === outcome)) {
+    cases.push({ name, outcome, message: summary, details: detailsOf() });
+  }
+  return { name, location, cases };
+}
+
+function suiteLines({ name, location, cases }: Suite): string[] {
+  const caseLines = cases.flatMap(({ name: caseName, outcome, message, details }) => {
+    const place = location && { file: location.path, line: location.line };
+    const opening = `    <testcase${attributes({ name: caseName, classname: name, ...place })}`;
+    if (outcome === null) return [`${opening}/>`];
+    const text = details.map(escapeXml).join("\n");
+    return [
+      `${opening}>`,
+      `      <${outcome}${attributes({ message })}>${text}</${outcome}>`,
+      "    </testcase>",
+    ];
+  });
+  return [`  <testsuite${attributes({ name, ...tally(cases) })}>`, ...caseLines, "  </testsuite>"];
+}
+
+function tally(cases: TestCase[]): Record<string, number> {
+  const countOf = (outcome: TestCase["outcome"]): number =>
+    cases.filter((testCase) => testCase.outcome === outcome).length;
+  return {
+    tests: cases.length,
+    failures: countOf("failure"),
+    errors: countOf("error"),
+    skipped: countOf("skipped"),
+  };
+}
+
+function attributes(values: Record<string, string | number>): string {
+  return Object.entries(values)
+    .map(([name, value]) => ` ${name}="${escapeXml(String(value))}"`)
+    .join("");
+}
+
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+
+/** XML cannot hold U+FFFE or U+FFFF in any spelling, so they become the replacement character. */
+function escapeXml(text: string): string {
+  return printable(text).replace(/[&<>"\ufffe\uffff]/g, (character) => ENTITIES[character] ?? "\ufffd");
+}

@@ -1,0 +1,57 @@
+import { explain, placeOf, type Results, type Subject } from "./results.js";
+import { printable } from "./text.js";
+
+const STATUSES = { pass: "✅ pass", fail: "❌ fail", skipped: "➖ not judged", error: "⚠️ error" };
+const SECTIONS = [
+  ["error", "Failures"],
+  ["warning", "Warnings"],
+  ["note", "Notes"],
+] as const;
+
+/** GitHub-flavoured Markdown, for a job summary or a comment on a pull request. */
+export function markdown({ command, summary, subjects, notices }: Results): string {
+  const blocks = [
+    `## vouch ${command}`,
+    `**${escapeMarkdown(summary)}**`,
+    ...notices.map(({ kind, message }) => `> ${kind === "failure" ? "❌" : "⚠️"} ${escapeMarkdown(message)}`),
+  ];
+  if (subjects.length > 0) {
+    blocks.push(["| Server | Status | Result |", "|---|---|---|", ...subjects.map(row)].join("\n"));
+  }
+  for (const [level, heading] of SECTIONS) {
+    const items = subjects.flatMap((subject) =>
+      subject.findings
+        .filter((finding) => finding.level === level)
+        .map((finding) => `- ${escapeMarkdown(`${placeOf(subject, finding)}: ${explain(finding)}`)}`),
+    );
+    if (items.length > 0) blocks.push(`### ${heading}`, items.join("\n"));
+  }
+  const details = subjects.flatMap(toolRows);
+  if (details.length > 0) {
+    blocks.push("### Tools", ["| Tool | Result | Detail |", "|---|---|---|", ...details].join("\n"));
+  }
+  return `${blocks.join("\n\n")}\n`;
+}
+
+function row({ name, status, summary }: Subject): string {
+  return `| ${escapeMarkdown(name)} | ${STATUSES[status]} | ${escapeMarkdown(summary)} |`;
+}
+
+function toolRows(subject: Subject): string[] {
+  return subject.tools.flatMap(({ name, summary, detail }) =>
+    detail ? [`| ${[`${subject.name}/${name}`, summary, detail].map(escapeMarkdown).join(" | ")} |`] : [],
+  );
+}
+
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
+
+/** Makes untrusted text one inert line of Markdown, which is safe in a table cell or a list item too. */
+export function escapeMarkdown(text: string): string {
+  return (
+    printable(text)
+      .trim()
+      // An underscore inside a word is no emphasis, and tool names read better without the backslash.
+      .replace(/[\\`*[\]|~$#]|(?<![a-z0-9])_|_(?![a-z0-9])|^[-+=]|(?<=^\d{1,9})[.)](?= |$)/gi, "\\$&")
+      .replace(/[&<>]/g, (character) => ENTITIES[character] ?? character)
+  );
+}
