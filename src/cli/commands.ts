@@ -1,4 +1,5 @@
+import { defineCheck } from "./check.js";
 import type { CommandDefinition } from "./context.js";
 
 /** In the order of the help page. */
-export const COMMANDS: CommandDefinition[] = [];
+export const COMMANDS: CommandDefinition[] = [defineCheck];

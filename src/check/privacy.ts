@@ -1,0 +1,66 @@
+import { holdsIssuedToken } from "../config/secrets.js";
+import type { Identity } from "../identity/identity.js";
+import { isPublicHost } from "../identity/names.js";
+import { MAX_QUERY_LENGTH } from "../scores/api.js";
+import { nameInId } from "../scores/match.js";
+import { canonicalName } from "../scores/names.js";
+
+/** Signs of a URL, a path, a variable, a setting or a login, where a name was expected. */
+const NOT_A_NAME = /:\/\/|^[/~.]|^[a-z]:\/|[\\=?$]|:.*@|[\p{Cc}\p{Cf}\p{Cs}\u2028\u2029]/iu;
+
+/**
+ * Whether a key, name or version may go to a registry. A key is free text, and one that is no name
+ * could not match a server, but could carry something that must stay here.
+ */
+export function isSendable(term: string): boolean {
+  if (term.length > MAX_QUERY_LENGTH || !/[\p{L}\p{N}]/u.test(term)) return false;
+  return !NOT_A_NAME.test(term) && !holdsIssuedToken(term);
+}
+
+/** Whether a name begins with a private network's host, as an image in a company's own registry does. */
+export function namesPrivateHost(term: string): boolean {
+  const host = /^([\w.-]+)(?::\d+)?(?:\/|$)/.exec(term)?.[1] ?? "";
+  return (host.includes(".") || /^[\w-]+:\d+\//.test(term)) && !isPublicHost(host);
+}
+
+interface Names {
+  key: string;
+  identity: Identity;
+  /** Where it connects. An internal host has no name in the identity. */
+  url: string | undefined;
+  /** The server that the policy says it is. */
+  id: string | undefined;
+}
+
+/** Whether any name of an entry fits one of the policy's `private` patterns, in any case. */
+export function isPrivate({ key, identity, url, id }: Names, patterns: string[]): boolean {
+  if (patterns.length === 0) return false;
+  const names = [key];
+  if (identity.name !== null) names.push(...spellingsOf(`${identity.type}:${identity.name}`));
+  if (id !== undefined) names.push(...spellingsOf(id));
+  if (url !== undefined && URL.canParse(url)) names.push(new URL(url).hostname.replace(/\.$/, ""));
+  return patterns
+    .flatMap((pattern) => [pattern, canonicalName(identity.type, pattern)])
+    .some((pattern) => names.some((name) => fits(pattern.toLowerCase(), name.toLowerCase())));
+}
+
+/** The id, the name, and the name's first part: an npm scope, or the host of an image or a repository. */
+function spellingsOf(id: string): string[] {
+  const name = nameInId(id);
+  return [id, name, name.replace(/[:/].*/s, "")];
+}
+
+/** `*` stands for any text. A regular expression would backtrack on a pattern with many of them. */
+function fits(pattern: string, name: string): boolean {
+  const [first = "", ...middle] = pattern.split("*");
+  const last = middle.pop();
+  if (last === undefined) return name === first;
+  if (!name.startsWith(first)) return false;
+  let position = first.length;
+  for (const part of middle) {
+    const found = name.indexOf(part, position);
+    if (found === -1) return false;
+    position = found + part.length;
+  }
+  return name.slice(position).endsWith(last);
+}

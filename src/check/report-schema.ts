@@ -1,0 +1,77 @@
+import * as z from "zod";
+import { IDENTITY_TYPES } from "../identity/identity.js";
+import { type CheckReport, SERVER_STATUSES, TOOL_STATUSES } from "./report.js";
+
+const score = z.number().min(0).max(100);
+const amount = z.int().min(1);
+const diagnostic = z.object({ code: z.string(), message: z.string() });
+
+const tool = z.object({
+  name: z.string(),
+  score: score.nullable(),
+  status: z.enum(TOOL_STATUSES),
+  findings: z.array(diagnostic.extend({ remedy: z.string().optional() })),
+  reason: z.string().optional(),
+  waiver: z
+    .object({ by: z.enum(["policy", "baseline"]), reason: z.string(), expires: z.iso.date().optional() })
+    .optional(),
+  usage: z
+    .object({
+      week: z.string(),
+      reporters: z.string(),
+      successRate: z.string(),
+      medianLatency: z.string(),
+      errorClasses: z.array(z.string()),
+    })
+    .optional(),
+});
+
+const match = z.object({
+  id: z.string(),
+  by: z.enum(["key", "package", "host", "policy"]),
+  confirmed: z.boolean(),
+  version: z.string().nullable(),
+  measuredAt: z.iso.datetime({ offset: true }).nullable(),
+  source: z.enum(["file", "registry", "bundled"]),
+  url: z.string().optional(),
+});
+
+const server = z.object({
+  key: z.string(),
+  location: z.object({ path: z.string(), line: z.int().min(1) }),
+  identity: z.object({
+    type: z.enum(IDENTITY_TYPES),
+    name: z.string().nullable(),
+    version: z.string().nullable(),
+  }),
+  status: z.enum(SERVER_STATUSES),
+  message: z.string(),
+  nextStep: z.string().nullable(),
+  threshold: score,
+  match: match.nullable(),
+  candidates: z.array(z.string()),
+  measuredVersions: z.array(z.string()),
+  fixedIn: z.string().nullable(),
+  failsStrict: z.boolean(),
+  tools: z.array(tool),
+  warnings: z.array(diagnostic),
+});
+
+const report = z.object({
+  schemaVersion: z.literal(1),
+  exitCode: z.literal([0, 1, 2, 3]),
+  threshold: score,
+  servers: z.array(server),
+  summary: z.object({
+    servers: z.partialRecord(z.enum(SERVER_STATUSES), amount),
+    tools: z.partialRecord(z.enum(TOOL_STATUSES), amount),
+  }),
+  failedGates: z.array(diagnostic),
+  warnings: z.array(diagnostic),
+  degraded: z.boolean(),
+  error: diagnostic.nullable(),
+});
+
+/** The source of the report's JSON Schema. The annotation keeps it and `CheckReport` assignable both ways. */
+export const reportSchema: CheckReport extends z.infer<typeof report> ? z.ZodType<CheckReport> : never =
+  report;

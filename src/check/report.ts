@@ -1,0 +1,109 @@
+// The library's users get these declarations, so they import nothing that names zod or Node.
+import type { Identity } from "../identity/identity.js";
+
+export const SERVER_STATUSES = [
+  "fail",
+  "pass",
+  "unmeasured",
+  "ambiguous",
+  "not-found",
+  "disabled",
+  "skipped",
+  "invalid",
+  "error",
+] as const;
+export const TOOL_STATUSES = ["fail", "pass", "waived", "disabled", "unmeasured"] as const;
+
+export type ServerStatus = (typeof SERVER_STATUSES)[number];
+export type ToolStatus = (typeof TOOL_STATUSES)[number];
+
+/** What `vouch check --json` prints. Later releases may add fields, statuses and codes. */
+export interface CheckReport {
+  schemaVersion: 1;
+  exitCode: 0 | 1 | 2 | 3;
+  threshold: number;
+  /** In config order. */
+  servers: ServerReport[];
+  /** Counts by status. A status that does not occur is left out. */
+  summary: {
+    servers: Partial<Record<ServerStatus, number>>;
+    tools: Partial<Record<ToolStatus, number>>;
+  };
+  /** The gates that failed apart from the threshold: `strict` and `min-scored`. */
+  failedGates: Diagnostic[];
+  /** About the whole run. Those about one server stand with it. */
+  warnings: Diagnostic[];
+  /** Whether the bundled scores stood in for the default registry. */
+  degraded: boolean;
+  /** Why some of the work could not be done. Several causes take a line each, under the first one's code. */
+  error: Diagnostic | null;
+}
+
+export interface Diagnostic {
+  code: string;
+  message: string;
+}
+
+export interface ServerReport {
+  key: string;
+  location: { path: string; line: number };
+  identity: Identity;
+  status: ServerStatus;
+  /** The status in words. */
+  message: string;
+  /** What to do about it, if anything. */
+  nextStep: string | null;
+  /** The one that applied to this server. */
+  threshold: number;
+  match: MatchReport | null;
+  /** The ids that fit an `ambiguous` entry. */
+  candidates: string[];
+  /** The matched server's measured versions, lowest first. */
+  measuredVersions: string[];
+  /** The lowest higher version in which no tool fails and each tool that fails here passes. */
+  fixedIn: string | null;
+  /** Whether it failed the strict gate. */
+  failsStrict: boolean;
+  tools: ToolReport[];
+  warnings: Diagnostic[];
+}
+
+export interface MatchReport {
+  id: string;
+  by: "key" | "package" | "host" | "policy";
+  /** False when nothing shows that the entry launches this very server. */
+  confirmed: boolean;
+  /** The version whose scores were used. */
+  version: string | null;
+  /** Null when no measured version fits the entry. */
+  measuredAt: string | null;
+  source: "file" | "registry" | "bundled";
+  /** The server's page, when its scores came from a registry. */
+  url?: string;
+}
+
+export interface ToolReport {
+  name: string;
+  /** From 0 to 100, or null for a tool that could not be measured. */
+  score: number | null;
+  status: ToolStatus;
+  findings: FindingReport[];
+  /** Why it could not be measured. */
+  reason?: string;
+  /** What waived it. */
+  waiver?: { by: "policy" | "baseline"; reason: string; expires?: string };
+  usage?: UsageReport;
+}
+
+export interface FindingReport extends Diagnostic {
+  remedy?: string;
+}
+
+/** One week of opt-in reports from real use, in bands. It never changes a score or a status. */
+export interface UsageReport {
+  week: string;
+  reporters: string;
+  successRate: string;
+  medianLatency: string;
+  errorClasses: string[];
+}

@@ -1,0 +1,53 @@
+import { UsageError, VouchError } from "../core/errors.js";
+import type { Host } from "../core/host.js";
+import { NO_BASELINE, readBaseline } from "./baseline.js";
+import { collectEntries } from "./entries.js";
+import { judgeServer } from "./judge-server.js";
+import type { CheckOptions } from "./options.js";
+import type { CheckReport, Diagnostic } from "./report.js";
+import { resolveSettings, type Settings } from "./settings.js";
+import { lookUpAll } from "./sources.js";
+import { buildReport, type Evidence, hasValidEntry } from "./verdict.js";
+import { policyWarnings } from "./warnings.js";
+
+/** Throws only a `UsageError`. Whatever else goes wrong is the report's `error`. */
+export async function runCheck(options: CheckOptions, host: Host): Promise<CheckReport> {
+  const settings = await resolveSettings(options, host);
+  // Spreading the host would open its standard streams.
+  const hostInFolder: Host = Object.create(host, { cwd: { value: settings.cwd } });
+  try {
+    return buildReport(await gather(settings, hostInFolder), settings);
+  } catch (error) {
+    if (error instanceof UsageError || !(error instanceof VouchError)) throw error;
+    return buildReport({ servers: [], warnings: [], errors: [error], degraded: false }, settings);
+  }
+}
+
+async function gather(settings: Settings, host: Host): Promise<Evidence> {
+  const baseline = settings.baseline ? await readBaseline(settings.baseline, settings.cwd) : NO_BASELINE;
+  const collected = await collectEntries(settings, host);
+  const toLookUp = collected.entries.filter((entry) => entry.exclusion === null);
+  const { byEntry, outage } = await lookUpAll(toLookUp, settings, host);
+
+  const now = host.now();
+  const judging = { settings, baseline, now };
+  const servers = collected.entries.map((entry) => judgeServer(entry, byEntry.get(entry), judging));
+  const errors: Diagnostic[] = [...collected.errors];
+  let warnings = collected.warnings;
+
+  if (servers.length > 0 && !hasValidEntry(servers)) {
+    errors.push({ code: "no-valid-entry", message: "No server entry is valid, so nothing was checked." });
+  }
+  for (const lookup of byEntry.values()) {
+    if (lookup.kind === "error") errors.push(lookup.error);
+  }
+  if (outage) {
+    const message = `${outage.message} The scores bundled with vouch stand in.`;
+    if (settings.strict)
+      errors.push({ code: "degraded", message: `${message} --strict does not accept that.` });
+    else warnings = [...warnings, { code: "degraded", message: `${message} --offline skips the attempt.` }];
+  } else if (errors.length === 0) {
+    warnings = [...warnings, ...policyWarnings(settings.policy, servers, now)];
+  }
+  return { servers, warnings, errors, degraded: outage !== null };
+}

@@ -1,0 +1,60 @@
+import type { CheckFlags } from "../check/command.js";
+import type { CommandDefinition } from "./context.js";
+import {
+  collect,
+  duration,
+  examples,
+  formatOption,
+  jsonOption,
+  numberBetween,
+  wholeNumber,
+} from "./flags.js";
+
+export const defineCheck: CommandDefinition = (program, { host, finish }) => {
+  program
+    .command("check")
+    .summary("gate a client config on published scores")
+    .description(
+      "Fail when a tool of a configured MCP server scores under the threshold. No server is started.",
+    )
+    .optionsGroup("What to check:")
+    .option(
+      "--config <path>",
+      "a client config, or - for stdin (repeatable; default: .mcp.json, else mcp.json)",
+      collect,
+    )
+    .option("--all", "also every client's project files")
+    .option("--user", "also every client's user-level files")
+    .optionsGroup("Scores:")
+    .option("--scores <file>", "a scores file to use before the registry (repeatable)", collect)
+    .option("--api <url>", `the registry (default: VOUCH_API, else ${host.defaultApi})`)
+    .option("--offline", "send nothing, and use the bundled scores")
+    .option("--no-offline", "ask the registry, whatever the policy says")
+    .option("--timeout <duration>", "the deadline for all look-ups (default: 30s)", duration)
+    .optionsGroup("Gates:")
+    .option("--threshold <n>", "the lowest passing score, 0 to 100 (default: 70)", numberBetween(0, 100))
+    .option("--policy <path>", "thresholds, waivers and private names (default: vouch.json)")
+    .option("--strict", "also fail on a server with no confirmed score")
+    .option("--min-scored <n>", "fail when fewer servers than this had a score", wholeNumber(0))
+    .option("--baseline <report>", "fail only on what did not fail in this --json report")
+    .optionsGroup("Output:")
+    .addOption(formatOption())
+    .addOption(jsonOption())
+    .option("--verbose", "list every tool")
+    .addHelpText(
+      "after",
+      examples(
+        "vouch check --offline",
+        "vouch check --all --strict --format sarif=vouch.sarif",
+        "vouch check --config .cursor/mcp.json --scores scores.json",
+      ),
+    )
+    .addHelpText(
+      "after",
+      "\nExit codes: 0 passed, 1 a gate failed, 2 bad invocation, 3 could not be completed.",
+    )
+    .action(async (flags: CheckFlags) => {
+      const { checkCommand } = await import("../check/command.js");
+      finish(await checkCommand(flags, host));
+    });
+};
