@@ -34,7 +34,7 @@ export function splitCommand(written: string, args: string[], folder: string): C
 }
 
 /** Where the unquoted path that starts a line ends, or 0 if the line starts with something else. */
-function endOfPath(line: string): number {
+export function endOfPath(line: string): number {
   const [first = ""] = line.split(/\s/, 1);
   if (!/[\\/]/.test(first) || /^["']/.test(first) || ASSIGNMENT.test(first)) return 0;
   const words = [...line.matchAll(/\S+/g)];

@@ -74,6 +74,18 @@ export function mixedFlags(args: string[], flags: Grammar): Parsed & { isSure: b
   return { ...parsed, rest: [...parsed.rest, ...args.slice(index + 1)] };
 }
 
+/** Reads `[flags] <command> [flags] …`. Null unless the command is one of these and every flag could be read. */
+export function subcommand(
+  args: string[],
+  flags: Grammar,
+  commands: string[],
+): (Parsed & { command: string }) | null {
+  const before = leadingFlags(args, flags);
+  const [command = "", ...rest] = before?.rest ?? [];
+  const after = commands.includes(command) ? leadingFlags(rest, flags) : null;
+  return before && after && { command, flags: [...before.flags, ...after.flags], rest: after.rest };
+}
+
 export function valuesOf({ flags }: Parsed, ...names: string[]): string[] {
   return flags.flatMap(({ name, value }) => (names.includes(name) && value !== null ? [value] : []));
 }

@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import * as z from "zod";
 import { hasVariable, withProjectFolder } from "../config/variables.js";
 import { MEBIBYTE } from "../core/read-text.js";
-import { type Context, type Named, named, readable } from "./launcher.js";
+import { type Named, named, readable, type Setting } from "./launcher.js";
 import { exactNpmVersion, isNpmName } from "./specs/npm.js";
 
 const manifestSchema = z.object({ name: z.string(), version: z.string().optional() });
@@ -11,21 +11,23 @@ const manifestSchema = z.object({ name: z.string(), version: z.string().optional
 const SHIM_TARGET = /(?:\$basedir|%~?dp0%?)[\\/](\.\.[\\/][^"\n]{1,500})"/;
 
 /** The npm package that a path through `node_modules` leads into, at the version installed there. */
-export function packageAt(written: string, context: Context): Named | undefined {
-  const path = withProjectFolder(readable(written), context.projectFolder).replaceAll("\\", "/");
+export function packageAt(written: string, setting: Setting): Named | undefined {
+  const path = withProjectFolder(readable(written), setting.projectFolder).replaceAll("\\", "/");
   const parts = withoutDots(path.split("/"));
   const start = parts.lastIndexOf("node_modules") + 1;
   if (start === 0) return undefined;
+  const onDisk = (length: number): string | null =>
+    setting.isElsewhere ? null : locate(parts.slice(0, length).join("/"), setting.folder);
   if (parts[start] === ".bin") {
-    const link = locate(parts.join("/"), context.folder);
+    const link = onDisk(parts.length);
     const target = link && targetOf(link);
-    return target && !/[\\/]\.bin[\\/]/.test(target) ? packageAt(target, context) : undefined;
+    return target && !/[\\/]\.bin[\\/]/.test(target) ? packageAt(target, setting) : undefined;
   }
 
   const end = start + (parts[start]?.startsWith("@") ? 2 : 1);
   const folderName = parts.slice(start, end).join("/");
   if (!isNpmName(folderName)) return undefined;
-  const folder = locate(parts.slice(0, end).join("/"), context.folder);
+  const folder = onDisk(end);
   const manifest = folder ? readManifest(folder) : undefined;
   // The folder's name is an alias when the package was installed as `alias@npm:name`.
   const name = manifest && isNpmName(manifest.name) ? manifest.name : folderName;
@@ -33,12 +35,12 @@ export function packageAt(written: string, context: Context): Named | undefined 
 }
 
 /** The project's own dependency that has this name, or a program of this name. */
-export function dependencyNamed(name: string, context: Context): Named | undefined {
-  if (!isNpmName(name) || context.folder === null) return undefined;
+export function dependencyNamed(name: string, setting: Setting): Named | undefined {
+  if (!isNpmName(name) || setting.folder === null || setting.isElsewhere) return undefined;
   const path = [`node_modules/.bin/${name}`, `node_modules/${name}/package.json`].find((candidate) =>
-    existsSync(join(context.folder ?? "", candidate)),
+    existsSync(join(setting.folder ?? "", candidate)),
   );
-  return path ? packageAt(path, context) : undefined;
+  return path ? packageAt(path, setting) : undefined;
 }
 
 /** A path on this machine, or null if it depends on a variable or belongs to another system. */
@@ -52,10 +54,11 @@ export function locate(path: string, folder: string | null): string | null {
 
 function withoutDots(parts: string[]): string[] {
   const kept: string[] = [];
+  let isInsidePackage = false;
   for (const part of parts) {
-    const isInsidePackage = kept.includes("node_modules");
     if (part === ".." && isInsidePackage) kept.pop();
     else if (!isInsidePackage || (part !== "." && part !== "")) kept.push(part);
+    isInsidePackage ||= part === "node_modules";
   }
   return kept;
 }

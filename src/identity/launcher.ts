@@ -13,21 +13,34 @@ export interface Launcher {
   resolve(args: string[], context: Context): Resolution | null;
 }
 
-/** What the wrappers around a command have set up. */
+/** What a wrapper changes for the command that it runs. */
 export interface Surroundings {
   env?: Record<string, string>;
   cwd?: string | undefined;
+  isElsewhere?: boolean;
 }
 
-export interface Context {
+/** Where a command runs. */
+export interface Setting {
+  projectFolder: string;
   /** The folder that relative paths start from, or null if it cannot be known. */
   folder: string | null;
-  projectFolder: string;
+  /** In a container or on another system, whose files are not this machine's. */
+  isElsewhere: boolean;
+  /** The entry's `env`, with what wrappers add. */
+  variables: Record<string, string>;
+  /** Only what wrappers add. */
   env: Record<string, string>;
   /** Where wrappers have moved to, from the entry's own folder. */
   cwd: string | undefined;
+}
+
+export interface Context extends Setting {
+  within(surroundings: Surroundings): Context;
   /** Resolves a command that this one runs. */
-  run(words: string[], surroundings?: Surroundings): Resolution;
+  run(words: string[]): Resolution;
+  /** Resolves a command that plainly starts somewhere among these arguments, such as after `--`. */
+  runWrapped(args: string[]): Resolution | undefined;
   /** Looks through a package that is about to run, in case it is a launcher or a wrapper itself. */
   runPackage(outer: Resolution, args: string[], program?: string | null): Resolution;
   isLauncher(program: string): boolean;
@@ -82,6 +95,12 @@ export function isPath(text: string): boolean {
   return /^(?:\.{1,2}$|[.~]{0,2}[\\/]|[A-Za-z]:[\\/]|(?:\$\{[^}]*\}|\$\w+|%\w+%|\{env:\w+\})[\\/])/.test(
     text,
   );
+}
+
+/** Where a move to `target` ends, after an earlier move to `from`. */
+export function joinFolders(from: string | undefined, target: string): string {
+  const isRooted = /^[~$%]/.test(target) || (isPath(target) && !target.startsWith("."));
+  return from === undefined || isRooted ? target : `${from}/${target}`;
 }
 
 /** `C:\nodejs\NPX.cmd` is `npx`, and `python3.12` is `python`. */

@@ -1,15 +1,15 @@
-import { posix } from "node:path";
 import type { Launch } from "../config/entry.js";
 import { hasVariable, withProjectFolder } from "../config/variables.js";
 import { locate, packageAt } from "./installed.js";
 import {
   asWritten,
   type Context,
-  isPath,
+  joinFolders,
   type Launcher,
   LOCAL,
   programName,
   readable,
+  type Setting,
   type Surroundings,
   UNKNOWN,
 } from "./launcher.js";
@@ -17,13 +17,15 @@ import { LAUNCHERS } from "./launchers/index.js";
 import type { Resolution } from "./resolution.js";
 import { readUrl } from "./specs/url.js";
 
-interface State extends Pick<Context, "folder" | "projectFolder" | "env" | "cwd"> {
+interface State extends Setting {
   /** Shared by all the commands of one entry. */
   budget: { commands: number };
 }
 
 /** Real entries nest four or five commands. This bounds the work that one entry can cause. */
 const MAX_COMMANDS = 32;
+/** Wherever one of these stands as a word of its own, what follows is a command. */
+const UNMISTAKABLE_LAUNCHERS = ["npx", "uvx", "bunx", "pnpx"];
 
 const BY_PROGRAM = index((launcher) => launcher.programs);
 const BY_PACKAGE = index((launcher) => launcher.packages ?? []);
@@ -33,43 +35,53 @@ const BY_PACKAGE = index((launcher) => launcher.packages ?? []);
  * reads as its default or not at all. To learn what would run on this machine, expand the launch first.
  */
 export function resolveLaunch(launch: Launch, { projectFolder }: { projectFolder: string }): Resolution {
-  if (launch.kind === "remote") return { ...readUrl(launch.url), start: launch };
-  const folder = launch.cwd === null ? projectFolder : moveTo(launch.cwd, projectFolder, projectFolder);
-  const state = { folder, projectFolder, env: {}, cwd: undefined, budget: { commands: MAX_COMMANDS } };
+  if (launch.kind === "remote") {
+    const { identity, range } = readUrl(launch.url);
+    return { identity: { ...identity }, range, start: launch };
+  }
+  const { identity, range, start } = resolveCommand([launch.command, ...launch.args], {
+    projectFolder,
+    folder: launch.cwd === null ? projectFolder : moveTo(launch.cwd, projectFolder, projectFolder),
+    isElsewhere: false,
+    variables: launch.env,
+    env: {},
+    cwd: undefined,
+    budget: { commands: MAX_COMMANDS },
+  });
   // Launchers share their constant results, so each caller gets a copy.
-  const { identity, range, start } = resolveCommand([launch.command, ...launch.args], state);
   return { identity: { ...identity }, range, start: { ...start } };
 }
 
 function resolveCommand([command = "", ...args]: string[], state: State): Resolution {
   const program = programName(command);
   if (state.budget.commands-- <= 0 || program === "") return UNKNOWN;
-  const context = contextOf(state);
-  const launched = BY_PROGRAM.get(program)?.resolve(args, context);
+  const launched = BY_PROGRAM.get(program)?.resolve(args, contextOf(state));
   if (launched) return launched;
 
-  const installed = packageAt(command, context);
+  const installed = packageAt(command, state);
   if (installed) return resolvePackage(asWritten(installed), args, null, state);
-  return afterDashes(args, state) ?? (hasVariable(program) ? UNKNOWN : LOCAL);
+  return resolveWrapped(args, state) ?? (hasVariable(program) ? UNKNOWN : LOCAL);
 }
 
 function resolvePackage(outer: Resolution, args: string[], program: string | null, state: State): Resolution {
   if (state.budget.commands-- <= 0) return UNKNOWN;
-  const launcher =
-    BY_PACKAGE.get(`${outer.identity.type}:${outer.identity.name}`) ??
-    BY_PROGRAM.get(programName(program ?? ""));
-  const inner = launcher?.resolve(args, contextOf(state)) ?? afterDashes(args, state);
+  const id = `${outer.identity.type}:${outer.identity.name}`;
+  const byProgram = program === null ? undefined : BY_PROGRAM.get(programName(program));
+  const launcher = byProgram ?? BY_PACKAGE.get(id) ?? BY_PACKAGE.get(id.replace(/@[^/]+/, "*"));
+  const inner = launcher?.resolve(args, contextOf(state)) ?? resolveWrapped(args, state);
   if (!inner) return outer;
   // What a package runs as written, such as tsx's script, still needs that package installed.
   return inner.start.kind === "as-written" ? { ...inner, start: outer.start } : inner;
 }
 
-/** Sees through any wrapper of the form `<wrapper> … -- <launcher> <arguments>`. */
-function afterDashes(args: string[], state: State): Resolution | undefined {
-  const dashes = args.findIndex(
-    (arg, position) => arg === "--" && position + 2 < args.length && isLauncher(args[position + 1] ?? ""),
-  );
-  return dashes < 0 ? undefined : resolveCommand(args.slice(dashes + 1), state);
+/** Sees through a wrapper that is not known by name: `<wrapper> … -- <launcher> …`, or `<wrapper> npx …`. */
+function resolveWrapped(args: string[], state: State): Resolution | undefined {
+  const start = args.slice(0, -1).findIndex((arg, position) => {
+    const previous = args[position - 1] ?? "";
+    if (previous === "--") return isLauncher(arg);
+    return !previous.startsWith("-") && UNMISTAKABLE_LAUNCHERS.includes(arg);
+  });
+  return start < 0 ? undefined : resolveCommand(args.slice(start), state);
 }
 
 function isLauncher(program: string): boolean {
@@ -80,19 +92,19 @@ function contextOf(state: State): Context {
   return {
     ...state,
     isLauncher,
-    run: (words, surroundings = {}) => resolveCommand(words, within(state, surroundings)),
+    within: (surroundings) => contextOf(within(state, surroundings)),
+    run: (words) => resolveCommand(words, state),
+    runWrapped: (args) => resolveWrapped(args, state),
     runPackage: (outer, args, program = null) => resolvePackage(outer, args, program, state),
   };
 }
 
-function within(state: State, { env, cwd }: Surroundings): State {
-  const inner = { ...state, env: { ...state.env, ...env } };
-  if (cwd === undefined) return inner;
-  const isRooted = isPath(cwd) && !cwd.startsWith(".");
+function within(state: State, { env, cwd, isElsewhere = false }: Surroundings): State {
   return {
-    ...inner,
-    cwd: state.cwd === undefined || isRooted ? cwd : posix.join(state.cwd, cwd),
-    folder: moveTo(cwd, state.folder, state.projectFolder),
+    ...state,
+    isElsewhere: state.isElsewhere || isElsewhere,
+    ...(env && { env: { ...state.env, ...env }, variables: { ...state.variables, ...env } }),
+    ...(cwd && { cwd: joinFolders(state.cwd, cwd), folder: moveTo(cwd, state.folder, state.projectFolder) }),
   };
 }
 

@@ -76,10 +76,10 @@ function identifyRun(args: string[], context: Context): Named {
   const image = readImage(reference);
   const name = image.identity.name ?? "";
   if (GATEWAY_IMAGES.includes(name)) return UNKNOWN;
+  const inside = context.within({ isElsewhere: true });
   if (!RUNTIME_IMAGES.includes(name))
-    return context.runPackage({ ...image, start: { kind: "container" } }, imageArgs);
+    return inside.runPackage({ ...image, start: { kind: "container" } }, imageArgs);
 
   const entrypoint = lastValue(parsed, "--entrypoint");
-  // The container's files are not this machine's, and an unknown folder keeps them from being looked up.
-  return context.run(entrypoint ? [entrypoint, ...imageArgs] : imageArgs, { cwd: "~" });
+  return inside.run(entrypoint ? [entrypoint, ...imageArgs] : imageArgs);
 }

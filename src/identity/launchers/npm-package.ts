@@ -8,9 +8,9 @@ export interface NpmRun {
   /** The values of `--package`. With none, the first word is the package. */
   packages: string[];
   words: string[];
-  installFlags: string[];
+  installFlags?: string[];
   /** Whether the launcher takes the project's own copy of an unversioned package before the registry's. */
-  prefersInstalled: boolean;
+  prefersInstalled?: boolean;
 }
 
 /** Packages that are installed beside a server so that it can run. */
@@ -22,7 +22,10 @@ export function runNpmPackage(run: NpmRun, context: Context): Resolution {
   const program = run.packages.length > 0 ? first : null;
   const main = program === null ? first : providerOf(program, run.packages);
   const specs = main === undefined ? run.packages : [main, ...run.packages.filter((spec) => spec !== main)];
-  const start = packageStart({ kind: "npm", specs, program, args, installFlags: run.installFlags }, context);
+  const start = packageStart(
+    { kind: "npm", specs, program, args, installFlags: run.installFlags ?? [] },
+    context,
+  );
   const asked = main === undefined ? UNKNOWN : readNpmSpec(main);
 
   if (program === null) {
@@ -36,10 +39,10 @@ export function runNpmPackage(run: NpmRun, context: Context): Resolution {
 }
 
 /** Runs a program from the project's `node_modules/.bin` or from PATH, as `pnpm exec` does. */
-export function runInstalled(words: string[], context: Context, cwd?: string): Resolution {
+export function runInstalled(words: string[], context: Context): Resolution {
   const [program = "", ...args] = words;
-  const installed = cwd === undefined ? dependencyNamed(program, context) : undefined;
-  return installed ? context.runPackage(asWritten(installed), args) : context.run(words, { cwd });
+  const installed = dependencyNamed(program, context);
+  return installed ? context.runPackage(asWritten(installed), args) : context.run(words);
 }
 
 /** Which of the packages has the program, or undefined if their names do not tell. */

@@ -11,27 +11,20 @@ export interface PypiRun {
   others: string[];
   words: string[];
   installFlags: string[];
-  cwd?: string | undefined;
 }
 
-export function runPypiPackage(
-  { from, others, words, installFlags, cwd }: PypiRun,
-  context: Context,
-): Resolution {
+export function runPypiPackage({ from, others, words, installFlags }: PypiRun, context: Context): Resolution {
   const [first, ...args] = words;
   if (first === undefined) return UNKNOWN;
   const [command = ""] = first.split("@", 1);
   const isPython = programName(command) === "python";
   // `uvx python` starts an interpreter, and installs no package of that name.
-  if (from === undefined && isPython && others.length === 0) return context.run([command, ...args], { cwd });
+  if (from === undefined && isPython && others.length === 0) return context.run([command, ...args]);
 
   const main = from ?? (isPython ? undefined : first);
   const program = main === first && from === undefined ? null : command;
   const specs = main === undefined ? others : [main, ...others];
-  const start = packageStart(
-    { kind: "pypi", specs, program, args, installFlags },
-    { ...context, cwd: cwd ?? context.cwd },
-  );
+  const start = packageStart({ kind: "pypi", specs, program, args, installFlags }, context);
   const asked = main === undefined ? LOCAL : readPypiSpec(providerOf(command, main, others));
 
   const isOwnModule = isPython && args[0] === "-m" && isModuleOf(args[1] ?? "", asked.identity.name);

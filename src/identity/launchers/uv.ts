@@ -75,9 +75,8 @@ function runTool(parsed: Parsed | null, context: Context): Resolution {
     ),
     words: parsed.rest,
     installFlags: respell(parsed, INSTALL_FLAGS),
-    cwd: lastValue(parsed, "--directory"),
   };
-  return runPypiPackage(run, context);
+  return runPypiPackage(run, context.within({ cwd: lastValue(parsed, "--directory") }));
 }
 
 /** `uv run` runs the project's own code, unless its command is another launcher. */
