@@ -22,9 +22,6 @@ export type { Identity, IdentityType } from "./identity/identity.js";
  */
 export async function check(options: CheckOptions = {}): Promise<CheckReport> {
   // Loaded on first use, so that importing the package stays cheap.
-  const [{ runCheck }, { processHost }] = await Promise.all([
-    import("./check/run.js"),
-    import("./core/host.js"),
-  ]);
-  return runCheck(options, processHost());
+  const { checkWithOptions } = await import("./check/library.js");
+  return checkWithOptions(options);
 }

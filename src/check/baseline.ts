@@ -26,8 +26,6 @@ export interface Baseline {
   hasGap(server: Omit<BaselineServer, "tools">): boolean;
 }
 
-export const NO_BASELINE = baselineOf([]);
-
 export async function readBaseline(path: string, cwd: string): Promise<Baseline> {
   const text = await readTextFile(path, { cwd, maxBytes: MAX_BASELINE_BYTES });
   const parsed = baselineSchema.safeParse(parseJson(text, path));

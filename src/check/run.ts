@@ -1,6 +1,6 @@
 import { UsageError, VouchError } from "../core/errors.js";
 import type { Host } from "../core/host.js";
-import { NO_BASELINE, readBaseline } from "./baseline.js";
+import type { Baseline } from "./baseline.js";
 import { collectEntries } from "./entries.js";
 import { judgeServer } from "./judge-server.js";
 import type { CheckOptions } from "./options.js";
@@ -24,7 +24,7 @@ export async function runCheck(options: CheckOptions, host: Host): Promise<Check
 }
 
 async function gather(settings: Settings, host: Host): Promise<Evidence> {
-  const baseline = settings.baseline ? await readBaseline(settings.baseline, settings.cwd) : NO_BASELINE;
+  const baseline = await loadBaseline(settings);
   const collected = await collectEntries(settings, host);
   const toLookUp = collected.entries.filter((entry) => entry.exclusion === null);
   const { byEntry, outage } = await lookUpAll(toLookUp, settings, host);
@@ -50,4 +50,10 @@ async function gather(settings: Settings, host: Host): Promise<Evidence> {
     warnings = [...warnings, ...policyWarnings(settings.policy, servers, now)];
   }
   return { servers, warnings, errors, degraded: outage !== null };
+}
+
+async function loadBaseline({ baseline, cwd }: Settings): Promise<Baseline> {
+  if (baseline === undefined) return { hasFailure: () => false, hasGap: () => false };
+  const { readBaseline } = await import("./baseline.js");
+  return readBaseline(baseline, cwd);
 }

@@ -1,13 +1,12 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import * as z from "zod";
 import { parseDuration } from "../core/duration.js";
 import { UsageError } from "../core/errors.js";
 import type { Host } from "../core/host.js";
-import { describeIssue } from "../core/validation.js";
-import { DEFAULT_THRESHOLD } from "../scores/format.js";
 import { type RegistryAddress, registryAddress } from "../scores/registry-address.js";
+import { DEFAULT_THRESHOLD } from "../scores/threshold.js";
 import type { CheckOptions } from "./options.js";
-import { type Policy, readPolicy } from "./policy.js";
+import { NO_POLICY, type Policy } from "./policy.js";
 
 const DEFAULT_TIMEOUT = "30s";
 
@@ -27,52 +26,40 @@ export interface Settings {
   baseline: string | undefined;
 }
 
-const path = z.string().min(1, "expected a path");
-const paths = z.union([path, z.array(path)], "expected a path or a list of paths");
-
-const optionsSchema = z.strictObject({
-  config: paths.default([]),
-  all: z.boolean().default(false),
-  user: z.boolean().default(false),
-  policy: path.optional(),
-  threshold: z.number().min(0).max(100).optional(),
-  scores: paths.default([]),
-  api: z.string().optional(),
-  offline: z.boolean().optional(),
-  timeout: z.union([z.number(), z.string()]).default(DEFAULT_TIMEOUT),
-  strict: z.boolean().default(false),
-  minScored: z.int().min(0).default(0),
-  baseline: path.optional(),
-  cwd: path.default("."),
-} satisfies Record<keyof CheckOptions, z.ZodType>);
-
 /** Throws a `UsageError` for a bad option or a bad policy. */
-export async function resolveSettings(given: CheckOptions, host: Host): Promise<Settings> {
-  const parsed = optionsSchema.safeParse(given);
-  if (!parsed.success) throw new UsageError(`Bad option: ${describeIssue(parsed.error)}.`);
-  const { timeout, ...options } = parsed.data;
+export async function resolveSettings(options: CheckOptions, host: Host): Promise<Settings> {
+  const { config = [], scores = [], all = false, user = false, timeout = DEFAULT_TIMEOUT } = options;
   const timeoutMs = parseDuration(typeof timeout === "number" ? `${timeout}ms` : timeout);
   if (timeoutMs === undefined) {
     throw new UsageError('Bad option: timeout: expected milliseconds, or a duration such as "30s".');
   }
+  if ([config, scores, options.policy, options.baseline].flat().includes("")) {
+    throw new UsageError("A path is empty. If it comes from a variable, check that the variable is set.");
+  }
 
-  const cwd = resolve(host.cwd, options.cwd);
-  const policy = await readPolicy(options.policy, cwd);
+  const cwd = resolve(host.cwd, options.cwd ?? ".");
+  const policy = await findPolicy(options.policy, cwd);
   const threshold = options.threshold ?? policy.threshold ?? DEFAULT_THRESHOLD;
   const offline = options.offline ?? (options.api === undefined && policy.offline === true);
   // A bad --api is refused even beside --offline, but what the environment says does not matter then.
   const registry = offline && options.api === undefined ? null : registryAddress(options.api, host);
   return {
     cwd,
-    configs: { paths: [options.config].flat(), all: options.all, user: options.user },
+    configs: { paths: [config].flat(), all, user },
     policy,
     threshold,
     thresholdFor: (key) => options.threshold ?? policy.servers.get(key)?.threshold ?? threshold,
-    scores: [...new Set([options.scores, policy.scores].flat())],
+    scores: [...new Set([scores, policy.scores].flat())],
     registry: offline ? null : registry,
     timeoutMs,
-    strict: options.strict,
-    minScored: options.minScored,
+    strict: options.strict ?? false,
+    minScored: options.minScored ?? 0,
     baseline: options.baseline,
   };
+}
+
+async function findPolicy(given: string | undefined, cwd: string): Promise<Policy> {
+  if (given === undefined && !existsSync(resolve(cwd, NO_POLICY.path))) return NO_POLICY;
+  const { readPolicyFile } = await import("./policy-file.js");
+  return readPolicyFile(given ?? NO_POLICY.path, cwd);
 }

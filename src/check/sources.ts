@@ -1,8 +1,8 @@
 import type { VouchError } from "../core/errors.js";
 import type { Host } from "../core/host.js";
 import type { HttpClient } from "../http/client.js";
-import { serverPagePath } from "../scores/api.js";
-import { readBundledScores, readScoresFile } from "../scores/file.js";
+import { serverPagePath } from "../scores/api-paths.js";
+import { bundledScores } from "../scores/bundled.js";
 import type { ScoresFile } from "../scores/format.js";
 import type { RegistryAddress } from "../scores/registry-address.js";
 import type { Search } from "../scores/registry-search.js";
@@ -24,8 +24,10 @@ export interface Lookups {
 /** Looks entries up in each scores file, and then in the registry or the bundled scores. */
 export async function lookUpAll(entries: Entry[], settings: Settings, host: Host): Promise<Lookups> {
   const files: Source[] = [];
-  for (const path of settings.scores)
+  for (const path of settings.scores) {
+    const { readScoresFile } = await import("../scores/file.js");
     files.push(localSource("file", await readScoresFile(path, settings.cwd)));
+  }
 
   let outage: VouchError | null = null;
   if (settings.registry) {
@@ -39,7 +41,7 @@ export async function lookUpAll(entries: Entry[], settings: Settings, host: Host
     }).finally(registry.close);
     if (!outage) return { byEntry, outage };
   }
-  const bundled = localSource("bundled", await readBundledScores());
+  const bundled = localSource("bundled", bundledScores());
   return { byEntry: await askEach(entries, [...files, bundled]), outage };
 }
 

@@ -29,13 +29,8 @@ export function wordingOf(facts: Facts, entry: Entry, settings: Settings): Wordi
       return say(noVersionMeasured(facts, entry), howToMeasure(entry, policy));
     case "ambiguous":
       return say(`could be ${shortList(facts.candidates, "or")}`, `Choose one with "match" in ${policy}.`);
-    case "not-found": {
-      const wasWithheld = entry.isPrivate && settings.registry !== null;
-      return say(
-        wasWithheld ? "private, so not looked up" : "no published score",
-        howToMeasure(entry, policy),
-      );
-    }
+    case "not-found":
+      return say(nothingFound(entry, settings), howToMeasure(entry, policy));
     case "disabled":
       return say("disabled in the config", `Turn it on in ${place}, to have it checked.`);
     case "skipped":
@@ -64,6 +59,11 @@ function howToFix({ fixedIn }: Facts, entry: Entry, policy: string, place: strin
     return `No measured version fixes this. To accept a failure, add a waiver to ${policy}.`;
   const step = entry.configHasVersion ? `Change the version in ${place}.` : "Upgrade the installed package.";
   return `Fixed in ${fixedIn}. ${step}`;
+}
+
+function nothingFound({ isPrivate, policy }: Entry, { registry }: Settings): string {
+  if (isPrivate && registry !== null) return "private, so not looked up";
+  return policy.match === undefined ? "no published score" : `no published score for ${policy.match}`;
 }
 
 function noToolMeasured(tools: ToolReport[]): string {

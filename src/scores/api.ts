@@ -1,11 +1,8 @@
 import * as z from "zod";
+import { MAX_QUERY_LENGTH } from "./api-paths.js";
 import { scoresFileSchema } from "./format.js";
 
 // The registry's HTTP API, as both its client and its server see it.
-
-export const SEARCH_PATH = "/v1/search";
-/** Room for the longest npm name or hostname. */
-export const MAX_QUERY_LENGTH = 256;
 
 export const searchQuerySchema = z.object({
   /** A config key, a package name or a hostname. */
@@ -30,14 +27,3 @@ export const problemSchema = z.looseObject({
 
 export type SearchQuery = z.infer<typeof searchQuerySchema>;
 export type Problem = z.infer<typeof problemSchema>;
-
-export function searchPath({ q, version }: SearchQuery): string {
-  const pin = version === undefined ? "" : `&version=${encodeURIComponent(version)}`;
-  return `${SEARCH_PATH}?q=${encodeURIComponent(q)}${pin}`;
-}
-
-/** The path of the web page about one server. */
-export function serverPagePath(id: string): string {
-  // encodeURIComponent throws on half of a surrogate pair.
-  return `/servers/${encodeURIComponent(id.replace(/\p{Cs}/gu, "\uFFFD"))}`;
-}

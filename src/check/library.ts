@@ -1,0 +1,34 @@
+import * as z from "zod";
+import { UsageError } from "../core/errors.js";
+import { processHost } from "../core/host.js";
+import { describeIssue } from "../core/validation.js";
+import type { CheckOptions } from "./options.js";
+import type { CheckReport } from "./report.js";
+import { runCheck } from "./run.js";
+
+const paths = z.union([z.string(), z.array(z.string())], "expected a path or a list of paths");
+
+const optionsSchema = z
+  .strictObject({
+    config: paths,
+    all: z.boolean(),
+    user: z.boolean(),
+    policy: z.string(),
+    threshold: z.number().min(0).max(100),
+    scores: paths,
+    api: z.string(),
+    offline: z.boolean(),
+    timeout: z.union([z.number(), z.string()], "expected milliseconds or a duration"),
+    strict: z.boolean(),
+    minScored: z.int().min(0),
+    baseline: z.string(),
+    cwd: z.string(),
+  } satisfies Record<keyof CheckOptions, z.ZodType>)
+  .partial();
+
+/** The library's `check`. Its callers may be plain JavaScript, so the options are outside data. */
+export async function checkWithOptions(options: unknown): Promise<CheckReport> {
+  const parsed = optionsSchema.safeParse(options);
+  if (!parsed.success) throw new UsageError(`Bad option: ${describeIssue(parsed.error)}.`);
+  return runCheck(parsed.data, processHost());
+}

@@ -1,0 +1,18 @@
+import type { SearchQuery } from "./api.js";
+
+// The registry's addresses. They stand apart from its schemas, so that using them loads no zod.
+
+export const SEARCH_PATH = "/v1/search";
+/** Room for the longest npm name or hostname. */
+export const MAX_QUERY_LENGTH = 256;
+
+export function searchPath({ q, version }: SearchQuery): string {
+  const pin = version === undefined ? "" : `&version=${encodeURIComponent(version)}`;
+  return `${SEARCH_PATH}?q=${encodeURIComponent(q)}${pin}`;
+}
+
+/** The path of the web page about one server. */
+export function serverPagePath(id: string): string {
+  // encodeURIComponent throws on half of a surrogate pair.
+  return `/servers/${encodeURIComponent(id.replace(/\p{Cs}/gu, "\uFFFD"))}`;
+}
