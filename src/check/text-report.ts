@@ -36,7 +36,7 @@ export function textReport(report: CheckReport, style: TextStyle): string {
     const { path } = server.location;
     const startsFile = hasSeveralFiles && path !== servers[index - 1]?.location.path;
     const heading = startsFile ? [...(index > 0 ? [""] : []), paint("bold", printable(path))] : [];
-    return [...heading, ...serverLines(server, keyWidth, style)];
+    return [...heading, ...serverLines(server, report.threshold, keyWidth, style)];
   });
   lines.push("");
   if (servers.some((server) => server.nextStep?.startsWith("Run: vouch measure"))) {
@@ -52,7 +52,12 @@ export function textReport(report: CheckReport, style: TextStyle): string {
   return `${lines.join("\n")}\n`;
 }
 
-function serverLines(server: ServerReport, keyWidth: number, style: TextStyle): string[] {
+function serverLines(
+  server: ServerReport,
+  usualThreshold: number,
+  keyWidth: number,
+  style: TextStyle,
+): string[] {
   const { paint } = style;
   const { status, match, nextStep } = server;
   const [colour, mark] = server.failsStrict ? (["red", "✗"] as const) : (MARKS[status] ?? ["dim", "–"]);
@@ -61,7 +66,9 @@ function serverLines(server: ServerReport, keyWidth: number, style: TextStyle): 
 
   let headline = printable(nextStep === null ? server.message : `${server.message}. ${nextStep}`);
   if (status === "fail" && match) {
-    headline = `${printable(nameOf(match))}   ${paint("dim", `measured ${match.measuredAt?.slice(0, 10)}`)}`;
+    const threshold = server.threshold === usualThreshold ? "" : `, threshold ${server.threshold}`;
+    const facts = `measured ${match.measuredAt?.slice(0, 10)}${threshold}`;
+    headline = `${printable(nameOf(match))}   ${paint("dim", facts)}`;
     if (nextStep) notes.push(nextStep);
     if (match.url) notes.push(`Details: ${match.url}`);
   } else if (status === "disabled" || status === "skipped") {
@@ -83,17 +90,19 @@ function toolLines(tools: ToolReport[], { paint, verbose }: TextStyle): string[]
     .filter((tool) => verbose || tool.status === "fail" || tool.status === "waived" || tool.usage)
     .sort((a, b) => rank(a) - rank(b));
   const nameWidth = columnWidth(shown.map((tool) => tool.name));
-  return shown.map((tool) => {
+  return shown.flatMap((tool) => {
     const score = `${tool.score ?? "–"}`.padStart(3);
-    const remarks = [printable(describeTool(tool))];
-    if (tool.usage) remarks.push(paint("dim", printable(describeUsage(tool.usage))));
-    const scoreCell = tool.status === "fail" ? paint("red", score) : score;
-    return [`${INDENT}${cell(tool.name, nameWidth)}`, scoreCell, ...remarks.filter(Boolean)].join("  ");
+    const start = `${INDENT}${cell(tool.name, nameWidth)}  ${tool.status === "fail" ? paint("red", score) : score}`;
+    const usage = tool.usage ? paint("dim", printable(describeUsage(tool.usage))) : "";
+    const [first, second] = [printable(describeTool(tool)), usage].filter(Boolean);
+    const line = first ? `${start}  ${first}` : start;
+    return second ? [line, `${INDENT}${" ".repeat(nameWidth + score.length + 4)}${second}`] : [line];
   });
 }
 
+/** Leading space is dropped, since a CI runner would skip it and read what follows as a command. */
 function cell(text: string, width: number): string {
-  return printable(truncate(text, LONGEST_NAME)).padEnd(width);
+  return printable(truncate(text.trimStart(), LONGEST_NAME)).padEnd(width);
 }
 
 function columnWidth(texts: string[]): number {

@@ -42,7 +42,7 @@ export function serverWarnings(
     warn("unpinned-version", `The version is not pinned, so what runs can change.${advice}`);
   }
   if (entry.secretPlaces.length > 0) {
-    warn("literal-secret", `A literal secret stands in ${shortList(entry.secretPlaces)}. Use a variable.`);
+    warn("literal-secret", `There is a literal secret in ${shortList(entry.secretPlaces)}. Use a variable.`);
   }
   return warnings;
 }

@@ -25,7 +25,8 @@ export function wordingOf(facts: Facts, entry: Entry, settings: Settings): Wordi
       return say(message, howToFix(facts, entry, policy, place));
     }
     case "unmeasured":
-      if (facts.match?.measuredAt) return say(noToolMeasured(facts.tools), howToMeasure(entry, policy));
+      if (facts.match?.measuredAt)
+        return say(noToolMeasured(facts.tools), howToMeasure(entry, policy, facts.tools));
       return say(noVersionMeasured(facts, entry), howToMeasure(entry, policy));
     case "ambiguous":
       return say(`could be ${shortList(facts.candidates, "or")}`, `Choose one with "match" in ${policy}.`);
@@ -79,12 +80,14 @@ function noVersionMeasured({ measuredVersions }: Facts, { wanted }: Entry): stri
   return `no score for ${missing}${others}`;
 }
 
-function howToMeasure({ key, location, identity }: Entry, policy: string): string {
+function howToMeasure({ key, location, identity }: Entry, policy: string, tried: ToolReport[] = []): string {
   if (identity.type === "oci") {
-    return `vouch does not measure containers. Set "match" or "skip" for it in ${policy}.`;
+    return `Containers are not measured: set "match" or "skip" in ${policy}.`;
   }
   const config = location.path === "<stdin>" ? "-" : quote(location.path);
-  return `Run: vouch measure --config ${config} --server ${quote(key)}`;
+  // Measuring again in a sandbox with no network would end the same way.
+  const needsNetwork = identity.type !== "remote" && tried.some((tool) => tool.reason === "network");
+  return `Run: vouch measure --config ${config} --server ${quote(key)}${needsNetwork ? " --allow-network" : ""}`;
 }
 
 /** Such as `@example/files 1.2.0`. */

@@ -160,6 +160,7 @@ describe.each([
   "a\n::error::b\r\n",
   "::error::a",
   "##[error]a",
+  `${" ".repeat(70)}::error`,
   "a|b\\|c",
   '<img src=x>"&]]>',
   "[a](b) ![a](b) *c* _d_ `e` ~~f~~",
