@@ -1,9 +1,10 @@
 import * as z from "zod";
+import { readDocument } from "../core/document.js";
 import { VouchError } from "../core/errors.js";
-import { MEBIBYTE, readTextFile } from "../core/read-text.js";
+import { MEBIBYTE } from "../core/read-text.js";
 import { describeIssue } from "../core/validation.js";
 
-const MAX_BASELINE_BYTES = 256 * MEBIBYTE;
+const MAX_BASELINE_BYTES = 64 * MEBIBYTE;
 
 // Only what is compared, with open statuses, so that the report of a later release still serves.
 const serverSchema = z.object({
@@ -27,22 +28,11 @@ export interface Baseline {
 }
 
 export async function readBaseline(path: string, cwd: string): Promise<Baseline> {
-  const text = await readTextFile(path, { cwd, maxBytes: MAX_BASELINE_BYTES });
-  const parsed = baselineSchema.safeParse(parseJson(text, path));
+  const { value } = await readDocument(path, { cwd, maxBytes: MAX_BASELINE_BYTES });
+  const parsed = baselineSchema.safeParse(value);
   if (parsed.success) return baselineOf(parsed.data.servers);
-  throw notAReport(path, describeIssue(parsed.error));
-}
-
-function parseJson(text: string, path: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw notAReport(path, text.trim() === "" ? "it is empty" : "it is not valid JSON");
-  }
-}
-
-function notAReport(path: string, cause: string): VouchError {
-  return new VouchError("invalid-baseline", `${path} is not a report from vouch check --json: ${cause}.`);
+  const cause = describeIssue(parsed.error);
+  throw new VouchError("invalid-baseline", `${path} is not a report from vouch check --json: ${cause}.`);
 }
 
 function baselineOf(servers: BaselineServer[]): Baseline {

@@ -226,7 +226,7 @@ describe("--baseline", () => {
   test.each(["", "{", { format: 1, servers: [] }])("refuses %j", async (baseline) => {
     expect(await against(baseline, { files: HEALTHY })).toMatchObject({
       exitCode: 3,
-      error: { code: "invalid-baseline" },
+      error: { message: expect.stringMatching(/^baseline\.json is /) },
     });
   });
 });
