@@ -1,4 +1,3 @@
-import { STATUS_CODES } from "node:http";
 import { messageOf, systemCodeOf, VouchError } from "../core/errors.js";
 import { truncate } from "../output/text.js";
 import { problemSchema } from "../scores/api.js";
@@ -41,6 +40,8 @@ export function networkError(origin: string, error: unknown): HttpError {
 
 export function statusError(origin: string, status: number, body: string, retryAfterMs?: number): HttpError {
   const explanation = problemIn(body);
+  // An import would read every export of node:http, and from Node 22 on that loads its WebSocket client.
+  const { STATUS_CODES } = process.getBuiltinModule("node:http");
   const answer = `${status} ${STATUS_CODES[status] ?? ""}`.trim();
   const cause = explanation ? `: ${truncate(explanation, 300).replace(/\.$/, "")}` : "";
   return new HttpError("http-error", `${origin} answered ${answer}${cause}.`, {
