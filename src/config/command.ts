@@ -17,7 +17,9 @@ export const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 export function splitCommand(written: string, args: string[], folder: string): CommandLine {
   const line = written.trim();
   const whole = { command: line, args };
-  if (!/[\s"']/.test(line) || existsSync(resolve(folder, line))) return whole;
+  // Looking at a network share would make Windows connect to it.
+  const isFile = (): boolean => !/^[\\/]{2}/.test(line) && existsSync(resolve(folder, line));
+  if (!/[\s"']/.test(line) || isFile()) return whole;
 
   const programEnd = endOfPath(line);
   const tokens = tokenize(line.slice(programEnd), "plain");

@@ -1,15 +1,10 @@
-import * as z from "zod";
-import { quoteKey } from "../core/document/tree.js";
 import { isRecord } from "../core/validation.js";
-import { splitCommand } from "./command.js";
-import type { InvalidLaunch, Launch, RemoteLaunch, ServerEntry, StdioLaunch } from "./entry.js";
-import { splitWords } from "./shell-words.js";
 
-type Fields = Record<string, unknown>;
-type Transport = "stdio" | "http" | "sse" | "remote";
+export type Fields = Record<string, unknown>;
+export type Transport = "stdio" | "http" | "sse" | "remote";
 
 /** How clients spell each field. The first that is filled in counts. */
-const SPELLINGS = {
+export const SPELLINGS = {
   type: ["type", "transport", "transportType"],
   command: ["command", "cmd"],
   env: ["env", "environment", "envs"],
@@ -21,28 +16,7 @@ const SPELLINGS = {
   enabledTools: ["enabledTools", "enabled_tools", "includeTools", "tools"],
 };
 
-/** By their letters alone, in lower case. */
-const TRANSPORTS = new Map<string, Transport>([
-  ["stdio", "stdio"],
-  ["local", "stdio"],
-  ["sse", "sse"],
-  ["http", "http"],
-  ["https", "http"],
-  ["httpstream", "http"],
-  ["streamable", "http"],
-  ["streamablehttp", "http"],
-  ["remote", "remote"],
-  ["url", "remote"],
-  ["ws", "remote"],
-  ["websocket", "remote"],
-]);
 const BUILT_IN_TYPES = ["builtin", "platform", "frontend", "inlinepython", "sdk"];
-/** No system starts a command that is much longer. */
-const MAX_ARGUMENTS = 10_000;
-
-const scalar = z.union([z.string(), z.number(), z.boolean(), z.bigint()]).transform(String);
-
-class FieldProblem extends Error {}
 
 export function isCommentKey(key: string): boolean {
   return /^(?:\/\/|\/\*|#|\$schema$|[_$]{1,3}(?:comment|note|doc)|comments?\d*$)/i.test(key);
@@ -52,8 +26,7 @@ export function isCommentKey(key: string): boolean {
 export function looksLikeServer(value: unknown): boolean {
   if (!isRecord(value)) return false;
   const fields = flatten(value);
-  const type = typeOf(fields);
-  if (type !== undefined) return TRANSPORTS.has(type);
+  if (typeOf(fields) !== undefined) return transportOf(fields) !== undefined;
   const isFilled = (name: string): boolean => typeof fields[name] === "string" || Array.isArray(fields[name]);
   return SPELLINGS.command.some(isFilled) || SPELLINGS.url.some(isFilled);
 }
@@ -68,31 +41,8 @@ export function namesIn(value: unknown): string[] | null {
   return Array.isArray(value) ? value.filter((item) => typeof item === "string") : null;
 }
 
-export function readServer(value: unknown, projectFolder: string): Omit<ServerEntry, "key" | "location"> {
-  const fields = isRecord(value) ? flatten(value) : {};
-  const says = (name: string, answer: boolean): boolean =>
-    fields[name] === answer || fields[name] === `${answer}`;
-  return {
-    launch: isRecord(value) ? readLaunch(fields, projectFolder) : invalid("the entry is not an object"),
-    disabled: says("disabled", true) || says("enabled", false) || says("isActive", false),
-    disabledTools: SPELLINGS.disabledTools.flatMap((name) => namesIn(fields[name]) ?? []),
-    enabledTools: enabledToolsOf(fields),
-  };
-}
-
-function enabledToolsOf(fields: Fields): string[] | null {
-  // To Goose, an empty list means every tool.
-  const available = namesIn(fields.available_tools);
-  if (available?.length) return available;
-  const list = SPELLINGS.enabledTools.map((name) => fields[name]).find(Array.isArray);
-  const names = namesIn(list);
-  if (!names || names.length !== list?.length || names.includes("*")) return null;
-  // Gemini CLI also takes `name(arguments)`.
-  return names.map((name) => name.split("(", 1)[0] ?? name);
-}
-
 /** Lifts the fields that some clients nest under `transport`, `command` or `requestOptions`. */
-function flatten(entry: Fields): Fields {
+export function flatten(entry: Fields): Fields {
   const { transport, command, requestOptions } = entry;
   return {
     ...(isRecord(requestOptions) && { headers: requestOptions.headers }),
@@ -102,105 +52,17 @@ function flatten(entry: Fields): Fields {
   };
 }
 
+/** Undefined when the entry has no `type`, or one that is no transport. */
+export function transportOf(fields: Fields): Transport | undefined {
+  const type = typeOf(fields) ?? "";
+  if (type.includes("stdio") || type === "local") return "stdio";
+  if (type.endsWith("sse")) return "sse";
+  if (/http|stream/.test(type)) return "http";
+  return ["remote", "url", "ws", "websocket"].includes(type) ? "remote" : undefined;
+}
+
+/** By its letters alone, in lower case. */
 function typeOf(fields: Fields): string | undefined {
   const written = SPELLINGS.type.map((name) => fields[name]).find((type) => typeof type === "string" && type);
   return typeof written === "string" ? written.toLowerCase().replace(/[^a-z]/g, "") : undefined;
-}
-
-/** The spelling under which a field is filled in. */
-function filled(fields: Fields, spellings: string[]): string | undefined {
-  return spellings.find((name) => {
-    const value = fields[name] ?? "";
-    return typeof value === "string" ? value.trim() !== "" : !Array.isArray(value) || value.length > 0;
-  });
-}
-
-function readLaunch(fields: Fields, projectFolder: string): Launch | InvalidLaunch {
-  const transport = TRANSPORTS.get(typeOf(fields) ?? "");
-  const command = filled(fields, SPELLINGS.command);
-  const url = filled(fields, SPELLINGS.url);
-  if (command && url && !transport) {
-    return invalid(`the entry has both "${command}" and "${url}": remove one, or set "type"`);
-  }
-  try {
-    if (command && (!url || transport === "stdio")) return readStdio(fields, command, projectFolder);
-    if (url) return readRemote(fields, url, transport);
-  } catch (error) {
-    if (error instanceof FieldProblem) return invalid(error.message);
-    throw error;
-  }
-  if (fields.uses) return invalid('the entry only refers to a block that is kept elsewhere ("uses")');
-  return invalid('the entry has no "command" or "url"');
-}
-
-function readStdio(fields: Fields, commandField: string, projectFolder: string): StdioLaunch {
-  const written = fields[commandField];
-  const [program = "", ...leading] = Array.isArray(written)
-    ? readList(written, commandField)
-    : [readText(written, commandField)];
-  if (program.trim() === "") throw new FieldProblem(`"${commandField}" names no program`);
-  const trailing = typeof fields.args === "string" ? splitWords(fields.args) : readList(fields.args, "args");
-  const cwdField = filled(fields, SPELLINGS.cwd);
-  const inherited = SPELLINGS.inheritedEnv.flatMap((name) => namesIn(fields[name]) ?? []);
-  return {
-    kind: "stdio",
-    ...splitCommand(program, [...leading, ...trailing], projectFolder),
-    env: {
-      ...Object.fromEntries(inherited.map((name) => [name, `\${${name}:-}`])),
-      ...readTable(fields, SPELLINGS.env),
-    },
-    cwd: cwdField ? readText(fields[cwdField], cwdField) : null,
-  };
-}
-
-function readRemote(fields: Fields, urlField: string, transport: Transport | undefined): RemoteLaunch {
-  // Codex names the variables that hold header values.
-  const fromVariables = Object.entries(readTable(fields, ["env_http_headers"]));
-  const tokenVariable = fields.bearer_token_env_var;
-  const impliedTransport = urlField === "httpUrl" ? "http" : null;
-  return {
-    kind: "remote",
-    url: readText(fields[urlField], urlField).trim(),
-    headers: {
-      ...readTable(fields, SPELLINGS.headers),
-      ...Object.fromEntries(fromVariables.map(([header, variable]) => [header, `\${${variable}}`])),
-      ...(typeof tokenVariable === "string" && { Authorization: `Bearer \${${tokenVariable}}` }),
-    },
-    transport: transport === "http" || transport === "sse" ? transport : impliedTransport,
-  };
-}
-
-function readText(value: unknown, field: string): string {
-  if (typeof value !== "string") throw new FieldProblem(`"${field}" must be text`);
-  return value;
-}
-
-function readScalar(value: unknown, place: string): string {
-  const result = scalar.safeParse(value);
-  if (!result.success) throw new FieldProblem(`${quoteKey(place)} must be text or a number`);
-  return result.data;
-}
-
-function readList(value: unknown, field: string): string[] {
-  if (value === null || value === undefined) return [];
-  if (!Array.isArray(value)) throw new FieldProblem(`"${field}" must be a list`);
-  if (value.length > MAX_ARGUMENTS) throw new FieldProblem(`"${field}" has over ${MAX_ARGUMENTS} items`);
-  return value.flatMap((item, index) => (item === null ? [] : [readScalar(item, `${field}[${index}]`)]));
-}
-
-/** Built from entries, since zod's records drop a `__proto__` key. */
-function readTable(fields: Fields, spellings: string[]): Record<string, string> {
-  const field = filled(fields, spellings);
-  if (!field) return {};
-  const table = fields[field];
-  if (!isRecord(table)) throw new FieldProblem(`"${field}" must be an object of names and values`);
-  return Object.fromEntries(
-    Object.entries(table)
-      .filter(([name, value]) => value !== null && !/^(?:\/\/|#|[_$]+comment)/i.test(name))
-      .map(([name, value]) => [name, readScalar(value, `${field}.${name}`)]),
-  );
-}
-
-function invalid(problem: string): InvalidLaunch {
-  return { kind: "invalid", problem };
 }

@@ -22,7 +22,7 @@ export function nearMisses(root: Record<string, unknown>, servers: WrittenServer
     if (!meant || !isLikely) return [];
     return [{ path: [key], message: `${quoteKey(key)} is not read. Did you mean "${meant}"?` }];
   });
-  return [...misspelt, ...misshapen(root), ...(servers.length === 0 ? misplaced(root) : [])];
+  return [...misspelt, ...misshapen(root), ...strays(root), ...(servers.length === 0 ? misplaced(root) : [])];
 }
 
 function misshapen(root: Record<string, unknown>): NearMiss[] {
@@ -32,6 +32,18 @@ function misshapen(root: Record<string, unknown>): NearMiss[] {
     .map(({ path, value }) => ({
       path,
       message: `${quoteKey(String(path.at(-1)))} is a ${typeof value}, not an object of servers.`,
+    }));
+}
+
+/** A brace in the wrong place leaves a server beside `mcpServers`. */
+function strays(root: Record<string, unknown>): NearMiss[] {
+  if (!isRecord(root.mcpServers)) return [];
+  return Object.entries(root)
+    .filter(([key, value]) => !touchesSection([key]) && looksLikeServer(value))
+    .filter(([, value]) => isRecord(value) && ("args" in value || "type" in value))
+    .map(([key]) => ({
+      path: [key],
+      message: `${quoteKey(key)} is not read, as it is outside "mcpServers".`,
     }));
 }
 

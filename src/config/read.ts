@@ -5,9 +5,10 @@ import { MEBIBYTE, readTextFile, readTextStream } from "../core/read-text.js";
 import { isRecord } from "../core/validation.js";
 import { projectFolderOf } from "./discover.js";
 import type { ServerEntry } from "./entry.js";
-import { isCommentKey, readServer } from "./fields.js";
+import { isCommentKey } from "./fields.js";
 import { nearMisses } from "./near-miss.js";
 import { findServers, isNeeded, touchesSection, type WrittenServer } from "./sections.js";
+import { readServer } from "./server.js";
 
 export interface Config {
   /** As given, or `<stdin>`. */

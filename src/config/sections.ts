@@ -34,11 +34,14 @@ export function isNeeded(path: DocumentPath): boolean {
 }
 
 export function findServers(root: Record<string, unknown>, fileName: string): WrittenServer[] {
-  const unwrapped = unwrappedServers(root, fileName);
-  const wrapped = SECTIONS.flatMap((section) =>
-    valuesAt(root, section.path).flatMap((found) => serversIn(found, section, root)),
+  const sections = SECTIONS.flatMap((section) =>
+    valuesAt(root, section.path)
+      // A server may happen to be named like a section, such as `servers`.
+      .filter(({ path, value }) => path.at(-1) === "mcpServers" || !looksLikeServer(value))
+      .map((found) => ({ section, found })),
   );
-  if (wrapped.length === 0) return unwrapped;
+  if (sections.length === 0) return unwrappedServers(root, fileName);
+  const wrapped = sections.flatMap(({ section, found }) => serversIn(found, section, root));
 
   const listed = (paths: DocumentPath[] = []): string[] =>
     paths.flatMap((path) => namesIn(valuesAt(root, path)[0]?.value) ?? []);
@@ -65,8 +68,6 @@ export function valuesAt(root: unknown, path: DocumentPath): Found[] {
 }
 
 function serversIn({ path, value }: Found, section: Section, root: unknown): WrittenServer[] {
-  // This is a server that happens to be named like a section, such as `servers`.
-  if (looksLikeServer(value) && path.at(-1) !== "mcpServers") return [];
   const siblingList = section.deniedList ? valuesAt(root, [...path.slice(0, -1), section.deniedList]) : [];
   const denied = new Set(namesIn(siblingList[0]?.value));
   return membersOf(value, path)
@@ -92,11 +93,8 @@ function membersOf(value: unknown, path: DocumentPath): Omit<WrittenServer, "den
 
 /** A null entry, or a comment written as a key. A client starts a real entry whatever its key looks like. */
 function isFiller({ key, value }: { key: string; value: unknown }): boolean {
-  return (
-    value === null ||
-    ((isCommentKey(key) || key.startsWith("_")) && !isRecord(value)) ||
-    (isCommentKey(key) && !looksLikeServer(value))
-  );
+  if (value === null) return true;
+  return isCommentKey(key) ? !looksLikeServer(value) : key.startsWith("_") && !isRecord(value);
 }
 
 /**

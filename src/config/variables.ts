@@ -34,6 +34,19 @@ const REFERENCE = new RegExp(
   "g",
 );
 
+const PROJECT_FOLDER_NAMES = [
+  "workspaceFolder",
+  "workspaceRoot",
+  "workspacePath",
+  "localWorkspaceFolder",
+  "containerWorkspaceFolder",
+  "extensionPath",
+  "cwd",
+  "PWD",
+  "CLAUDE_PROJECT_DIR",
+  "CLAUDE_PLUGIN_ROOT",
+];
+
 /**
  * Fills in a launch's variables for a command that starts the server. One that has no value stays as
  * written and is named in `unset`. The result holds secrets, so it is never shown.
@@ -57,23 +70,16 @@ export function expandLaunch(launch: Launch, scope: VariableScope): { launch: La
   const expandTable = (table: Record<string, string>): Record<string, string> =>
     Object.fromEntries(Object.entries(table).map(([name, value]) => [name, expand(value)]));
 
-  const expanded: Launch =
-    launch.kind === "remote"
-      ? { ...launch, url: expand(launch.url), headers: expandTable(launch.headers) }
-      : {
-          ...launch,
-          command: expandPath(launch.command),
-          args: [],
-          env: expandTable(launch.env),
-          cwd: launch.cwd === null ? null : expandPath(launch.cwd),
-        };
-  if (launch.kind === "stdio" && expanded.kind === "stdio") {
-    const unsetBefore = new Set(unset);
-    expanded.args = launch.args.map((arg, index) => expandPath(arg, followsScriptFlag(launch.args, index)));
-    // Bridges and shells fill in what is left from the entry's own `env`.
-    for (const name of Object.keys(launch.env)) if (!unsetBefore.has(name)) unset.delete(name);
+  if (launch.kind === "remote") {
+    const remote = { ...launch, url: expand(launch.url), headers: expandTable(launch.headers) };
+    return { launch: remote, unset: [...unset] };
   }
-  return { launch: expanded, unset: [...unset] };
+  const args = launch.args.map((arg, index) => expandPath(arg, followsScriptFlag(launch.args, index)));
+  // Bridges and shells fill in what is left in their arguments from the entry's own `env`.
+  for (const name of Object.keys(launch.env)) unset.delete(name);
+  const command = expandPath(launch.command);
+  const cwd = launch.cwd === null ? null : expandPath(launch.cwd);
+  return { launch: { ...launch, command, args, cwd, env: expandTable(launch.env) }, unset: [...unset] };
 }
 
 /** The text with each `${NAME:-default}` read as its default. The environment plays no part. */
@@ -120,16 +126,3 @@ function projectValueOf(name: string, projectFolder: string): string | undefined
   if (name === "workspaceFolderBasename") return basename(projectFolder);
   return PROJECT_FOLDER_NAMES.includes(name) ? projectFolder : undefined;
 }
-
-const PROJECT_FOLDER_NAMES = [
-  "workspaceFolder",
-  "workspaceRoot",
-  "workspacePath",
-  "localWorkspaceFolder",
-  "containerWorkspaceFolder",
-  "extensionPath",
-  "cwd",
-  "PWD",
-  "CLAUDE_PROJECT_DIR",
-  "CLAUDE_PLUGIN_ROOT",
-];

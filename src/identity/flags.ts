@@ -117,6 +117,13 @@ function isFlag(word: string | undefined): boolean {
   return word !== undefined && word.length > 1 && word.startsWith("-");
 }
 
+/** A token may start with a dash, and `-pXYZ` would then read as `-p XYZ`. */
+function isSurelyFlag(word: string, flags: Grammar): boolean {
+  return (
+    word.startsWith("--") || (isFlag(word) && (word.length === 2 || flags.takesValue(word) !== undefined))
+  );
+}
+
 /** Adds the flags in one word to `found`, and returns how many words they take up, or null if that is unsure. */
 function readFlag(args: string[], index: number, flags: Grammar, found: Flag[]): number | null {
   const word = args[index] ?? "";
@@ -135,7 +142,7 @@ function readFlag(args: string[], index: number, flags: Grammar, found: Flag[]):
     found.push({ name, value: word.slice(equals + 1) });
     return 1;
   }
-  if (takesValue === undefined && next !== undefined && !isFlag(next)) return null;
+  if (takesValue === undefined && next !== undefined && !isSurelyFlag(next, flags)) return null;
   found.push({ name, value: takesValue ? (next ?? "") : null });
   return takesValue ? 2 : 1;
 }

@@ -26,8 +26,9 @@ const HOUSEKEEPING = new Set(
 const FOLDER_CHANGES = ["cd", "chdir", "pushd", "set-location", "push-location"];
 const BRANCH_WORDS = ["if", "elif", "else", "elseif", "while", "until", "for", "case", "try", "catch"];
 const LEADING_WORDS = [...BRANCH_WORDS, "then", "do", "{", "!"];
-/** Far more than any script that fits in a config. */
-const MAX_COMMANDS = 200;
+/** Far more than any script that people put in a config. */
+const MAX_TOKENS = 2000;
+const MAX_ALTERNATIVES = 16;
 
 /** Resolves the server that a shell script starts. `positionals` are its `$0`, `$1` and so on. */
 export function resolveScript(
@@ -35,13 +36,13 @@ export function resolveScript(
   context: Context,
   positionals: string[] = [],
 ): Resolution {
-  const commands = commandsOf(tokens ?? []);
-  if (commands.length > MAX_COMMANDS) return UNKNOWN;
+  if (!tokens || tokens.length > MAX_TOKENS) return UNKNOWN;
+  const commands = commandsOf(tokens);
   const candidates = candidatesOf(commands);
   const hasBranches = commands.some(({ words }) => BRANCH_WORDS.includes(words[0] ?? ""));
-  const results = (hasBranches ? candidates : finalists(candidates)).map((candidate) =>
-    resolveCandidate(candidate, positionals, context),
-  );
+  const alternatives = hasBranches ? candidates : finalists(candidates);
+  if (alternatives.length > MAX_ALTERNATIVES) return UNKNOWN;
+  const results = alternatives.map((candidate) => resolveCandidate(candidate, positionals, context));
   const last = results.at(-1);
   return last && results.every(({ identity }) => sameIdentity(identity, last.identity)) ? last : UNKNOWN;
 }
@@ -51,7 +52,7 @@ export function resolveScript(
  * argument after the first is one word, since the client quotes it.
  */
 export function tokensOfArguments([first = "", ...rest]: string[], dialect: Dialect): Token[] | null {
-  const line = /^"[^"\\/]*\s[^"]*"$/.test(first) ? first.slice(1, -1) : first;
+  const line = /^"[^"\\/\s]*\s[^"]*"$/.test(first) ? first.slice(1, -1) : first;
   const pathEnd = endOfPath(line);
   const path: Token[] = pathEnd > 0 ? [{ kind: "word", text: line.slice(0, pathEnd) }] : [];
   const leading = tokenize(line.slice(pathEnd), dialect);
@@ -108,11 +109,19 @@ function candidatesOf(commands: Command[]): Candidate[] {
       env = { ...env, ...takeAssignments(args).env };
     } else if (FOLDER_CHANGES.includes(program)) {
       cwd = joinFolders(cwd, args.findLast((arg) => !/^(?:-|\/d$)/i.test(arg)) ?? "~");
-    } else if (words.length > 0 && !HOUSEKEEPING.has(program)) {
+    } else if (words.length > 0 && !isHousekeeping(program, args)) {
       candidates.push({ words, after: command.after, env: { ...env, ...own }, cwd });
     }
   }
   return candidates;
+}
+
+function isHousekeeping(program: string, [first]: string[]): boolean {
+  return (
+    HOUSEKEEPING.has(program) ||
+    (program === "command" && first === "-v") ||
+    (program === "nvm" && first === "use")
+  );
 }
 
 /** The last command is the server, as earlier ones install or build. A fallback or a pipe makes it one of several. */
@@ -130,11 +139,12 @@ function resolveCandidate(
   positionals: string[],
   context: Context,
 ): Resolution {
+  // Only one `$@` is spread, or nested scripts could multiply the words.
+  const spread = words.findIndex((word) => /^\$\{?[@*]\}?$/.test(word));
   const filled = words.flatMap((word, index) => {
-    const position = /^\$\{?([\d@*])\}?$/.exec(word)?.[1];
-    if (position === undefined) return [word];
-    if (/\d/.test(position)) return positionals.slice(Number(position), Number(position) + 1);
-    return index === words.indexOf(word) ? positionals.slice(1) : [];
+    const position = /^\$\{?(\d)\}?$/.exec(word)?.[1];
+    if (position !== undefined) return positionals.slice(Number(position), Number(position) + 1);
+    return index === spread ? positionals.slice(1) : [word];
   });
   // The search path only finds the launcher, which a start does without.
   const { PATH: _, ...variables } = env;

@@ -29,6 +29,10 @@ export const deno: Launcher = {
       return args.some((arg) => /^(?:npm|jsr):/.test(arg)) ? UNKNOWN : runScript(parsed.rest, context);
     }
 
+    // Deno would take the next word as the package, but it was more likely meant as this flag's value.
+    const last = parsed.flags.at(-1);
+    if (!module.startsWith("npm:") && last?.name.startsWith("--env") && last.value === null) return UNKNOWN;
+
     const packages = valuesOf(parsed, "--package", "-p");
     if (packages.length > 0) return runNpmPackage({ packages, words: parsed.rest }, context);
     const [, spec, program] = PACKAGE_AND_PROGRAM.exec(module) ?? [];

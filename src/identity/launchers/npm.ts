@@ -55,7 +55,6 @@ export const npm: Launcher = {
     const [command, ...words] = rest;
     if (command !== "exec" && command !== "x") return isSure ? LOCAL : UNKNOWN;
     const afterCommand = mixedFlags(args.slice(args.indexOf(command) + 1), NPM);
-    // Whoever writes `-p` here means `--package`, and npm would run the value, not the program after it.
     return isSure && afterCommand.isSure ? exec({ flags, rest: words }, context) : UNKNOWN;
   },
 };

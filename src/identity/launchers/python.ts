@@ -22,7 +22,7 @@ export const pythonFramework: Launcher = {
   programs: ["fastmcp", "mcp"],
   packages: ["pypi:fastmcp", "pypi:mcp"],
   resolve([command, target = "", ...rest]) {
-    if (command !== "run" && command !== "dev") return null;
+    if ((command !== "run" && command !== "dev") || target === "") return null;
     if (!isUrl(target)) return LOCAL;
     const bridged = bridgeTo({ url: target, headers: {}, transport: null });
     return rest.length > 0 ? asWritten(bridged) : bridged;

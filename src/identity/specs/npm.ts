@@ -20,7 +20,7 @@ export function readNpmSpec(written: string): Named {
   if (!name) return UNKNOWN;
   // In `name@npm:other` and `name@github:owner/repo`, the name is only an alias.
   if (selector.startsWith("npm:")) return selector.includes("@npm:") ? UNKNOWN : readNpmSpec(selector);
-  if (/[:/]/.test(selector) && !/^[${]/.test(selector)) return readSource(selector) ?? UNKNOWN;
+  if (/[:/]/.test(selector) && !/^(?:[${]|catalog:)/.test(selector)) return readSource(selector) ?? UNKNOWN;
   return named("npm", name, exactNpmVersion(selector), rangeOf(selector));
 }
 

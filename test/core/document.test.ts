@@ -1,0 +1,65 @@
+import { expect, test } from "vitest";
+import { parseDocument } from "../../src/core/document.js";
+
+test.each(['// note\n{ "a": {\n"b": [1,\n{ "c": true },\n] } }', "# note\na:\n  b: [1,\n    { c: true }]\n"])(
+  "%j gives its value and its lines",
+  async (text) => {
+    const { value, lineOf } = await parseDocument(text, "file");
+    expect(value).toEqual({ a: { b: [1, { c: true }] } });
+    expect([["a"], ["a", "b"], ["a", "b", 1, "c"], ["a", "gone"]].map(lineOf)).toEqual([2, 3, 4, 2]);
+  },
+);
+
+test("TOML's lists of tables have lines", async () => {
+  const { lineOf } = await parseDocument("[[a]]\nb = 1\n[[a]]\nb = { c = [{}], d = 2 }\n[a.e]\n", "file");
+  expect(
+    [
+      ["a", 0, "b"],
+      ["a", 1],
+      ["a", 1, "b", "d"],
+      ["a", 1, "e"],
+    ].map(lineOf),
+  ).toEqual([2, 3, 4, 5]);
+});
+
+test.each(['{"__proto__": {"a": 1}}', "__proto__: {a: 1}", "[__proto__]\na = 1"])(
+  "__proto__ is an ordinary key in %j",
+  async (text) => {
+    const { value } = await parseDocument(text, "file");
+    expect(Object.keys(value as object)).toEqual(["__proto__"]);
+  },
+);
+
+test.each([
+  ['{\n"a": "hidden"\n"b": 1}', "file is not valid JSON at line 3, column 1: expected a comma."],
+  ['{"a": "C:\\hidden"}', "line 1, column 7: an unknown escape in a string (write a backslash as \\\\)."],
+  ['{"a": “hidden”}', "line 1, column 7: a curly quote"],
+  ['{\u00A0"a": 1}', "line 1, column 2: a non-breaking or invisible space"],
+  ['{"a": 1,\n"a": 2}', 'file, line 2: duplicate key "a" (also on line 1). Remove one of them.'],
+  ["a:\n  - @hidden\n", "file is not valid YAML at line 2, column 5: a value that starts with"],
+  ["a: *hidden\n", "line 1, column 4: an alias has no anchor"],
+  ["a: {{ hidden }}\n", "line 1, column 5: a key is not text"],
+  ["a: 1\n---\nb: 2\n", "a second document starts here"],
+  ['a = "hidden\n', "file is not valid TOML at line 1"],
+  ["[a.b]\n[a.b]\n", 'line 2, column 2: duplicate key "a.b".'],
+  ['a = { b = "hidden", b = "hidden" }\n', 'duplicate key "b".'],
+])("%j is refused without being quoted", async (text, message) => {
+  const error = await parseDocument(text, "file").catch((thrown) => thrown);
+  expect(error).toMatchObject({ name: "VouchError", message: expect.stringContaining(message) });
+  expect(error.message).not.toContain("hidden");
+});
+
+const aliasBomb = Array.from({ length: 9 }, (_, n) => `k${n + 1}: &k${n + 1} [${`*k${n},`.repeat(9)}]`).join(
+  "\n",
+);
+
+test.each([
+  ["deep JSON", "[".repeat(50_000), "file-too-deep"],
+  ["deep YAML", `a: ${"[".repeat(5000)}${"]".repeat(5000)}`, "file-too-deep"],
+  ["deep TOML", `${"a.".repeat(200)}a = 1`, "file-too-deep"],
+  ["YAML that holds itself", "a: &a [*a]", "file-too-deep"],
+  ["YAML whose aliases multiply", `k0: &k0 [a]\n${aliasBomb}`, "file-too-large"],
+  ["huge YAML", `a: ${"b".repeat(9 * 2 ** 20)}`, "file-too-large"],
+])("%s is past a limit", async (_, text, code) => {
+  await expect(parseDocument(text, "file")).rejects.toMatchObject({ code });
+});
