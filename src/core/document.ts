@@ -31,7 +31,7 @@ export interface ParseOptions {
 }
 
 /** Their parsers need far more time and memory for each byte than JSON's does. */
-const MAX_YAML_OR_TOML_MIB = 8;
+const MAX_YAML_OR_TOML_MIB = 4;
 
 /**
  * Reads JSON (with comments and trailing commas), YAML or TOML, told apart by content. It throws a

@@ -37,6 +37,8 @@ test.each([
   ['{\u00A0"a": 1}', "line 1, column 2: a non-breaking or invisible space"],
   ['{"a": 1,\n"a": 2}', 'file, line 2: duplicate key "a" (also on line 1). Remove one of them.'],
   ["a:\n  - @hidden\n", "file is not valid YAML at line 2, column 5: a value that starts with"],
+  ["```yaml\na: hidden\n```\n", "line 1, column 1: a Markdown code fence."],
+  ["a =\u00A0'hidden'", "line 1, column 4: a non-breaking or invisible space"],
   ["a: *hidden\n", "line 1, column 4: an alias has no anchor"],
   ["a: {{ hidden }}\n", "line 1, column 5: a key is not text"],
   ["a: 1\n---\nb: 2\n", "a second document starts here"],
@@ -59,7 +61,7 @@ test.each([
   ["deep TOML", `${"a.".repeat(200)}a = 1`, "file-too-deep"],
   ["YAML that holds itself", "a: &a [*a]", "file-too-deep"],
   ["YAML whose aliases multiply", `k0: &k0 [a]\n${aliasBomb}`, "file-too-large"],
-  ["huge YAML", `a: ${"b".repeat(9 * 2 ** 20)}`, "file-too-large"],
+  ["huge YAML", `a: ${"b".repeat(5 * 2 ** 20)}`, "file-too-large"],
 ])("%s is past a limit", async (_, text, code) => {
   await expect(parseDocument(text, "file")).rejects.toMatchObject({ code });
 });

@@ -6,6 +6,7 @@ import {
   type KeepFilter,
   MAX_DEPTH,
   type Place,
+  strayTextIn,
   syntaxError,
   type Tree,
   tooDeep,
@@ -35,15 +36,6 @@ const CAUSES: Partial<Record<ErrorName, string>> = {
   InvalidCharacter: "a tab or another control character inside a string",
 };
 
-/** What word processors, chat programs and merges leave in a file, which is hard to see in an editor. */
-const STRAY_TEXT: [RegExp, string][] = [
-  [/^[“”„‘’]/, "a curly quote (use a straight double quote)"],
-  [/^[\u00A0\u2000-\u200D\u202F\u2060\u3000\uFEFF]/, "a non-breaking or invisible space (use a plain one)"],
-  [/^(?:<<<<|====|>>>>)/, "a merge conflict marker"],
-  [/^```/, "a Markdown code fence"],
-  [/^#/, "a # comment (use //)"],
-];
-
 export function parseJson(text: string, name: string, keep: KeepFilter = () => true): Tree {
   const builder = new TreeBuilder(name, keep);
   visit(
@@ -66,8 +58,8 @@ export function parseJson(text: string, name: string, keep: KeepFilter = () => t
 }
 
 function causeOf(error: ErrorName, textThere: string): string {
-  const stray = STRAY_TEXT.find(([pattern]) => pattern.test(textThere));
-  return stray?.[1] ?? CAUSES[error] ?? "unexpected text";
+  if (textThere.startsWith("#")) return "a # comment (use //)";
+  return strayTextIn(textThere) ?? CAUSES[error] ?? "unexpected text";
 }
 
 /** Builds the value and its places in the one pass that the parser makes. */

@@ -1,6 +1,15 @@
 import { parse, TomlError } from "smol-toml";
 import type { VouchError } from "../errors.js";
-import { addPlace, checkDepth, type Place, quoteKey, syntaxError, type Tree, tooDeep } from "./tree.js";
+import {
+  addPlace,
+  checkDepth,
+  type Place,
+  quoteKey,
+  strayTextIn,
+  syntaxError,
+  type Tree,
+  tooDeep,
+} from "./tree.js";
 
 const KEY_PART = /[ \t]*(?:([\w-]+)|'([^'\n]*)'|"((?:[^"\\\n]|\\.){0,1000})")[ \t]*(\.?)/y;
 const TOKEN = /"""|'''|\[\[?|[^\s]|\n/g;
@@ -20,9 +29,9 @@ function explain(error: TomlError, text: string, name: string): VouchError {
   // The first line is a fixed phrase. The lines after it quote the file.
   const [phrase = ""] = error.message.replace("Invalid TOML document: ", "").split("\n", 1);
   if (phrase.includes("nested")) return tooDeep(name);
-  let cause = phrase;
+  const line = text.split("\n", error.line).at(-1) ?? "";
+  let cause = strayTextIn(line.slice(error.column - 1)) ?? phrase;
   if (phrase.includes("redefine")) {
-    const line = text.split("\n", error.line).at(-1) ?? "";
     cause = `duplicate key ${quoteKey(readKey(line, error.column - 1).parts.join("."))}`;
   } else if (phrase.includes("escape")) {
     cause = `${phrase} (write a backslash as \\\\, or use single quotes)`;

@@ -47,6 +47,23 @@ export function syntaxError(
   return new VouchError("invalid-syntax", message);
 }
 
+/** What word processors, chat programs and merges leave in a file, which is hard to see in an editor. */
+const STRAY_TEXT: [RegExp, string][] = [
+  [/^[“”„‘’]/, "a curly quote (use a straight double quote)"],
+  [
+    /^\S*[\u00A0\u2000-\u200D\u202F\u2060\u3000\uFEFF]/,
+    "a non-breaking or invisible space (use a plain one)",
+  ],
+  [/^(?:<<<<|====|>>>>)/, "a merge conflict marker"],
+  [/^```/, "a Markdown code fence"],
+];
+
+/** A better cause than a parser can give, if the text at its error starts with such a leftover. */
+export function strayTextIn(textThere: string): string | undefined {
+  const start = textThere.slice(0, LONGEST_QUOTED_KEY);
+  return STRAY_TEXT.find(([pattern]) => pattern.test(start))?.[1];
+}
+
 export function tooDeep(name: string): VouchError {
   return new VouchError("file-too-deep", `${name} is nested deeper than the limit of ${MAX_DEPTH} levels.`);
 }

@@ -1,4 +1,16 @@
-import { type ErrorCode, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import {
+  Composer,
+  type CST,
+  type ErrorCode,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  Parser,
+} from "yaml";
 import { VouchError } from "../errors.js";
 import {
   addPlace,
@@ -6,6 +18,7 @@ import {
   type DocumentPath,
   MAX_DEPTH,
   type Place,
+  strayTextIn,
   syntaxError,
   type Tree,
   tooDeep,
@@ -13,6 +26,8 @@ import {
 
 /** The parser looks each alias up by reading the document again. */
 const MAX_ALIASES = 1000;
+/** Each costs the parser hundreds of bytes. Ten thousand ordinary servers fit. */
+const MAX_TOKENS = 1_000_000;
 
 /** The parser's own messages quote the text, so only its codes are used. */
 const CAUSES: Partial<Record<ErrorCode, string>> = {
@@ -26,7 +41,6 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
   KEY_OVER_1024_CHARS: "a key longer than 1024 characters",
   MISSING_CHAR: "a closing quote, a comma, a colon, a dash or a space is missing",
   MULTILINE_IMPLICIT_KEY: "a key that runs over several lines (a colon may be missing)",
-  MULTIPLE_DOCS: "a second document starts here (keep one in each file)",
   TAB_AS_INDENT: "a tab as indentation (use spaces)",
   TAG_RESOLVE_FAILED: "an unknown tag (quote a value that starts with !)",
 };
@@ -38,11 +52,16 @@ export function parseYaml(text: string, name: string): Tree {
     return syntaxError(name, "YAML", { line, column: col }, cause);
   };
   // The parser's check for equal keys takes quadratic time, and its warnings quote the text.
-  const options = { lineCounter, uniqueKeys: false, merge: true, prettyErrors: false };
-  const document = parseDocument(text, { ...options, logLevel: "error" });
+  const composer = new Composer({ uniqueKeys: false, merge: true, logLevel: "error" });
+  const [document, ...others] = composer.compose(tokensOf(text, name, lineCounter), true, text.length);
+  const second = others.find(({ contents }) => !isScalar(contents) || contents.value !== null);
+  if (!document || second)
+    throw failAt(second?.range[0] ?? 0, "a second document starts here (keep one in each file)");
   const [error] = document.errors;
-  if (error?.code === "RESOURCE_EXHAUSTION") throw tooDeep(name);
-  if (error) throw failAt(error.pos[0], CAUSES[error.code] ?? "unexpected text");
+  if (error) {
+    const [offset] = error.pos;
+    throw failAt(offset, strayTextIn(text.slice(offset)) ?? CAUSES[error.code] ?? "unexpected text");
+  }
 
   const tree: Tree = { value: null, root: { line: 1, offset: 0 }, duplicates: [] };
   const anchors = new Set<string>();
@@ -54,7 +73,6 @@ export function parseYaml(text: string, name: string): Tree {
   }
 
   function walk(node: unknown, place: Place, path: DocumentPath): void {
-    if (path.length > MAX_DEPTH) throw tooDeep(name);
     if (isAlias(node)) {
       if (!anchors.has(node.source)) {
         throw failAt(
@@ -98,6 +116,22 @@ export function parseYaml(text: string, name: string): Tree {
   }
   checkDepth(tree.value, name);
   return tree;
+}
+
+/** Feeds the parser piece by piece, so that a file past a limit is refused before all of it is in memory. */
+function* tokensOf(text: string, name: string, lineCounter: LineCounter): Generator<CST.Token> {
+  const parser = new Parser(lineCounter.addNewLine);
+  lineCounter.addNewLine(0);
+  let count = 0;
+  for (const piece of new Lexer().lex(text)) {
+    if (++count > MAX_TOKENS) {
+      throw new VouchError("file-too-large", `${name} is over the limit of ${MAX_TOKENS} YAML tokens.`);
+    }
+    // The stack also holds the document and the current scalar.
+    if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(name);
+    yield* parser.next(piece);
+  }
+  yield* parser.end();
 }
 
 function tooManyAliases(name: string): VouchError {

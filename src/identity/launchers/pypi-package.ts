@@ -33,7 +33,8 @@ export function runPypiPackage({ from, others, words, installFlags }: PypiRun, c
 
 /** uv runs a program from any of the installed packages, so one that is named after it wins. */
 function providerOf(program: string, main: string, others: string[]): string {
-  const isNamesake = (spec: string): boolean => readPypiSpec(spec).identity.name === pypiName(program);
+  const name = pypiName(program);
+  const isNamesake = (spec: string): boolean => readPypiSpec(spec).identity.name === name;
   return [main, ...others].find(isNamesake) ?? main;
 }
 
