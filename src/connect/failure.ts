@@ -1,0 +1,69 @@
+import { formatDuration } from "../core/duration.js";
+import { systemCodeOf, VouchError } from "../core/errors.js";
+import { truncate } from "../output/text.js";
+import type { Ending } from "./channel.js";
+import type { Mask } from "./mask.js";
+import type { Reply } from "./rpc.js";
+
+export type FailedReply = Exclude<Reply, { kind: "result" }>;
+
+const STDERR_LINES = 6;
+const LINE_LENGTH = 200;
+/** Stack frames and the like, which would push the message itself out of the last lines. */
+const NOISE =
+  /^(\s+at |\s*\^+$|\s*[{}[\]],?$|Node\.js v|\s+(code|errno|syscall|requireStack|url):|npm (warn|notice))/;
+
+/** Why a request got no result, in a line, followed by the end of the server's stderr. */
+export function connectionError(step: string, reply: FailedReply, stderr: string, mask: Mask): VouchError {
+  if (reply.kind === "undelivered" && (reply.status === 401 || reply.status === 403)) {
+    return new VouchError(
+      "unauthorized",
+      `The server wants credentials (HTTP ${reply.status}). Pass them with --header "Authorization: Bearer …", or in the entry's headers.`,
+    );
+  }
+  const headline = `The server ${describeFailure(reply, mask)} ${step}.`;
+  const advice = reply.kind === "timeout" ? " If it is only slow, raise --timeout." : "";
+  return new VouchError("server-unreachable", `${headline}${advice}${outputTail(stderr, mask)}`);
+}
+
+/** A phrase that follows "The server". */
+export function describeFailure(reply: FailedReply, mask: Mask): string {
+  const quote = (text: string): string => truncate(mask(text).replace(/\s+/g, " ").trim(), LINE_LENGTH);
+  switch (reply.kind) {
+    case "error":
+      return `answered with the error "${quote(reply.message)}"`;
+    case "timeout":
+      return `gave no answer in ${formatDuration(reply.afterMs)}`;
+    case "ended":
+      return describeEnding(reply.ending);
+    case "undelivered":
+      return reply.status === null
+        ? `could not be reached (${quote(reply.message)})`
+        : `answered with HTTP ${reply.status}${reply.status === 200 ? ", but not as an MCP server," : ""}`;
+  }
+}
+
+function describeEnding(ending: Ending): string {
+  switch (ending.cause) {
+    case "exit":
+      return ending.signal ? `was ended by ${ending.signal}` : `exited with code ${ending.code}`;
+    case "not-started": {
+      const code = systemCodeOf(ending.error);
+      return `could not be run (${code === "ENOENT" ? "its command was not found" : code})`;
+    }
+    case "over-limit":
+      return `was stopped for sending ${ending.limit}`;
+    case "disconnected":
+      return "closed the connection";
+  }
+}
+
+/** The last lines of a program's output, masked and indented, each after a line break. */
+export function outputTail(output: string, mask: Mask): string {
+  return mask(output)
+    .split(/\r?\n/)
+    .filter((line) => line.trim() !== "" && !NOISE.test(line))
+    .slice(-STDERR_LINES)
+    .map((line) => `\n  | ${truncate(line, LINE_LENGTH)}`)
+    .join("");
+}

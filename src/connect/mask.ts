@@ -1,0 +1,73 @@
+import type { Launch } from "../config/entry.js";
+import type { Environment } from "../core/host.js";
+
+/** Replaces secrets in text. Mask first and shorten afterwards, or half a secret may survive. */
+export type Mask = (text: string) => string;
+
+const HIDDEN = "***";
+const SHORTEST_SECRET = 4;
+/** From this length a value is hidden even in the middle of a word. */
+const DISTINCTIVE_LENGTH = 8;
+const SECRET_NAME = /key|token|secret|passw|credential|auth|cookie|dsn/i;
+/** Settings and subcommands, which would turn ordinary messages into asterisks. */
+const PLAIN_WORD =
+  /^(true|false|null|none|error|warn|warning|info|debug|trace|stdio|http|https|json|production|development|test|start|serve|server|exec|node|python3?|bearer|basic)$/i;
+const SCRIPT = /^[\w./\\ @~-]+\.([cm]?[jt]s|py|rb|sh|jar|php)$/;
+const LOOKS_SECRET = [
+  /(?<=\b(?:Bearer|Basic) )[\w.~+/=-]{12,}/g,
+  /(?<=:\/\/[^\s/:@]{0,100}:)[^\s/@]{1,200}(?=@)/g,
+  /\b(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abps]-|AKIA|AIza|eyJ)[\w.-]{12,}/g,
+];
+
+/**
+ * Hides every `env` value, header, argument and URL part of the launches, and whatever looks secret in the
+ * `inherited` environment. `shown` are words known to be public, such as the package's name.
+ */
+export function maskFor(launches: Launch[], inherited: Environment, shown: string[]): Mask {
+  const inheritedSecrets = Object.entries(inherited).flatMap(([name, value]) =>
+    value && SECRET_NAME.test(name) ? [value] : [],
+  );
+  const secrets = [...launches.flatMap(privateValues), ...inheritedSecrets]
+    .flatMap(withParts)
+    .filter((value) => value.length >= SHORTEST_SECRET && !PLAIN_WORD.test(value) && !shown.includes(value))
+    .flatMap(spellings);
+  const longestFirst = [...new Set(secrets)].sort((a, b) => b.length - a.length);
+  return (text) => {
+    const withoutKnown = longestFirst.reduce(hide, text);
+    return LOOKS_SECRET.reduce((masked, pattern) => masked.replace(pattern, HIDDEN), withoutKnown);
+  };
+}
+
+function hide(text: string, secret: string): string {
+  if (secret.length >= DISTINCTIVE_LENGTH) return text.replaceAll(secret, HIDDEN);
+  const escaped = secret.replace(/[^\w]/g, "\\$&");
+  return text.replace(new RegExp(`(?<![A-Za-z])${escaped}(?![A-Za-z])`, "g"), HIDDEN);
+}
+
+function privateValues(launch: Launch): string[] {
+  if (launch.kind === "remote") return [launch.url, ...Object.values(launch.headers)];
+  const values = launch.args
+    .map((arg) => arg.replace(/^--?[a-z][a-z-]*(=|$)/i, ""))
+    .filter((value) => !SCRIPT.test(value));
+  return [...values, ...Object.values(launch.env)];
+}
+
+/** A server may print only the password of a URL, the token of a header or one field of some JSON. */
+function withParts(value: string): string[] {
+  const pieces = value.split(/[\s"'`=:,;&?#@/{}[\]()]+/);
+  const tokens = pieces.filter((piece) => piece.length >= DISTINCTIVE_LENGTH && /[\dA-Z]/.test(piece));
+  const words = value.split(/[\s"']+/).filter((word) => word.length >= DISTINCTIVE_LENGTH);
+  return [value, ...words, ...tokens, ...words.flatMap(urlParts)];
+}
+
+function urlParts(text: string): string[] {
+  if (!text.includes("://") || !URL.canParse(text)) return [];
+  const { username, password, pathname, searchParams, hash } = new URL(text);
+  const segments = pathname.split("/").filter((segment) => segment.length >= DISTINCTIVE_LENGTH);
+  return [username, password, unescape(password), ...segments, ...searchParams.values(), hash.slice(1)];
+}
+
+function spellings(secret: string): string[] {
+  const encoded = encodeURIComponent(Buffer.from(secret).toString());
+  return [secret, JSON.stringify(secret).slice(1, -1), encoded];
+}

@@ -1,0 +1,134 @@
+import { basename, parse } from "node:path";
+import { discoverConfigs } from "../config/discover.js";
+import type { Launch, Location, ServerEntry } from "../config/entry.js";
+import { readConfig } from "../config/read.js";
+import { expandLaunch, projectFolderOf } from "../config/variables.js";
+import { UsageError, VouchError } from "../core/errors.js";
+import type { Host } from "../core/host.js";
+import type { Identity } from "../identity/identity.js";
+import type { Start } from "../identity/resolution.js";
+import { resolveLaunch } from "../identity/resolve.js";
+import { printable } from "../output/text.js";
+import { launchFromCommandLine } from "./command-line.js";
+import { type Mask, maskFor } from "./mask.js";
+
+/** How every command is told which servers to talk to. */
+export interface TargetRequest {
+  /** A command and its arguments, one quoted command line, or a URL. */
+  words: string[];
+  config?: string;
+  /** Config keys. For a server given in `words`, the name to call it by. */
+  server?: string[];
+  header?: string[];
+  env?: string[];
+}
+
+export interface Target {
+  key: string;
+  /** Where it is configured. A server from the command line has none. */
+  location?: Location;
+  /** False when vouch made the key up, so that it is nobody's name for the server. */
+  isNamed: boolean;
+  identity: Identity;
+  /** With its variables expanded. It may hold secrets. */
+  launch: Launch;
+  start: Start;
+  /** What relative paths start from. */
+  projectFolder: string;
+  /** Variables that the entry uses and the environment does not set. */
+  unset: string[];
+  mask: Mask;
+}
+
+/** A config entry that cannot be started. It does not stop the others. */
+export interface InvalidTarget {
+  key: string;
+  location: Location;
+  error: VouchError;
+}
+
+/** In config order. Entries that the config turns off are left out unless `server` names them. */
+export async function resolveTargets(
+  request: TargetRequest,
+  host: Host,
+): Promise<(Target | InvalidTarget)[]> {
+  const { words, config, server = [] } = request;
+  if (words.length > 0) {
+    if (config !== undefined) throw new UsageError("Give either a server or --config, not both.");
+    return [commandLineTarget(request, host)];
+  }
+  if (config === undefined && server.length === 0) {
+    throw new UsageError("Name a server: -- <command> [args…], a URL, or --config <path>.");
+  }
+  return configTargets(request, host);
+}
+
+/** The servers of `config`, or of the current folder's config if none is named. */
+export async function configTargets(
+  request: Omit<TargetRequest, "words">,
+  host: Host,
+): Promise<(Target | InvalidTarget)[]> {
+  const { config, server: keys = [], header = [], env = [] } = request;
+  if (header.length + env.length > 0) {
+    throw new UsageError(
+      "--header and --env go with a URL or a command. For a config, put them in the entry.",
+    );
+  }
+  const [path = ""] = discoverConfigs({ paths: config === undefined ? [] : [config] }, host);
+  const { entries, warnings } = await readConfig(path, host);
+  for (const warning of warnings) host.stderr.write(`warning: ${printable(warning)}\n`);
+
+  const unknown = keys.find((key) => !entries.some((entry) => entry.key === key));
+  if (unknown !== undefined && entries.length > 0) {
+    const known = entries.slice(0, 20).map((entry) => entry.key);
+    throw new UsageError(`${path} has no server "${unknown}". It has: ${known.join(", ")}.`);
+  }
+  const chosen = entries.filter((entry) => (keys.length > 0 ? keys.includes(entry.key) : !entry.disabled));
+  if (chosen.length === 0) throw new VouchError("no-servers", `${path} has no servers that are turned on.`);
+  return chosen.map((entry) => entryTarget(entry, host));
+}
+
+export function entryTarget({ key, location, launch }: ServerEntry, host: Host): Target | InvalidTarget {
+  if (launch.kind === "invalid")
+    return { key, location, error: new VouchError("invalid-entry", launch.problem) };
+  const projectFolder = projectFolderOf(location.path, host);
+  const expanded = expandLaunch(launch, { env: host.env, home: host.home, projectFolder });
+  return {
+    key,
+    location,
+    isNamed: true,
+    unset: expanded.unset,
+    ...describe(launch, expanded.launch, projectFolder, host),
+  };
+}
+
+function commandLineTarget(request: TargetRequest, host: Host): Target {
+  const [name, secondName] = request.server ?? [];
+  if (secondName !== undefined) throw new UsageError("A server on the command line takes one --server name.");
+  const launch = launchFromCommandLine(request, host);
+  const described = describe(launch, launch, host.cwd, host);
+  const key = name ?? described.identity.name ?? localName(launch);
+  return { key, isNamed: name !== undefined, unset: [], ...described };
+}
+
+function describe(
+  written: Launch,
+  launch: Launch,
+  projectFolder: string,
+  host: Host,
+): Pick<Target, "identity" | "launch" | "start" | "projectFolder" | "mask"> {
+  // The identity comes from the entry as written, as it does for `check`, so that the two always agree.
+  const { identity } = resolveLaunch(written, { projectFolder });
+  const { start } = resolveLaunch(launch, { projectFolder });
+  const shown =
+    identity.name === null ? [] : [identity.name, `${identity.name}@${identity.version ?? "latest"}`];
+  const launches = start.kind === "remote" ? [launch, start] : [launch];
+  return { identity, launch, start, projectFolder, mask: maskFor(launches, host.env, shown) };
+}
+
+/** The script's or the program's name. No other argument is safe to show. */
+function localName(launch: Launch): string {
+  if (launch.kind === "remote") return "server";
+  const script = launch.args.find((arg) => /^[^-=][^=]*\.([cm]?[jt]s|py|rb|jar)$/.test(arg));
+  return parse(basename(script ?? launch.command)).name;
+}

@@ -1,0 +1,43 @@
+import * as z from "zod";
+import { describeIssue, isRecord } from "../core/validation.js";
+
+const jsonObject = z.record(z.string(), z.unknown());
+
+/** Lenient where a tool can still be called: a null or mistyped optional field reads as absent. */
+const toolSchema = z.looseObject({
+  name: z.string().min(1),
+  description: z.string().optional().catch(undefined),
+  inputSchema: jsonObject,
+  outputSchema: jsonObject.optional().catch(undefined),
+  annotations: jsonObject.optional().catch(undefined),
+});
+
+export type Tool = z.infer<typeof toolSchema>;
+
+export interface MalformedTool {
+  /** Its name, or its place in the list if it has none. */
+  name: string;
+  problem: string;
+  definition: unknown;
+}
+
+/** Sorts a listing into usable tools and malformed ones, so that one bad tool does not hide the rest. */
+export function parseTools(definitions: unknown[]): { tools: Tool[]; malformed: MalformedTool[] } {
+  const tools: Tool[] = [];
+  const malformed: MalformedTool[] = [];
+  definitions.forEach((definition, index) => {
+    const parsed = toolSchema.safeParse(definition);
+    if (parsed.success) {
+      tools.push(parsed.data);
+      return;
+    }
+    const name = isRecord(definition) && typeof definition.name === "string" && definition.name;
+    malformed.push({ name: name || `tools[${index}]`, problem: describeIssue(parsed.error), definition });
+  });
+  return { tools, malformed };
+}
+
+/** Only the declaration counts. A name such as `get_…` promises nothing. */
+export function isReadOnly(tool: Tool): boolean {
+  return tool.annotations?.readOnlyHint === true;
+}
