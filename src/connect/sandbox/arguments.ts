@@ -1,0 +1,105 @@
+import { basename, delimiter, extname, isAbsolute, join, resolve } from "node:path";
+import { ancestry, isWithin, statOf } from "./paths.js";
+
+export interface Places {
+  userFolder: string;
+  home: string;
+  /** The scratch folder, as the server sees it. */
+  workspace: string;
+}
+
+/** An entry's arguments and variables, made to work from a scratch folder. */
+export interface Relocated {
+  args: string[];
+  env: Record<string, string>;
+  /** The user's scripts and project folders that they name. */
+  code: string[];
+  /** The user's other files that they name. */
+  files: string[];
+}
+
+const SCRIPT = /\.([cm]?[jt]sx?|py|rb|sh|php|jar|dll)$/;
+/** Words that mean themselves, even in a project that has a folder of that name. */
+const SUBCOMMANDS = new Set(["mcp", "serve", "server", "start", "run", "stdio", "dev", "exec"]);
+/** Flags whose value is code to run, or the name of it. */
+const CODE_FLAGS = new Set(["-c", "-e", "--eval", "-m", "-Command"]);
+const RUNNER_FOLDER_FLAGS = new Set(["--directory", "--project", "--prefix", "--cwd", "--dir", "-C"]);
+const CODE_PATH_VARIABLES = new Set([
+  "NODE_PATH",
+  "PYTHONPATH",
+  "CLASSPATH",
+  "LD_LIBRARY_PATH",
+  "VIRTUAL_ENV",
+]);
+const RUNS_FOLDERS = /^(node|bun|deno|tsx|python[\d.]*|go)(\.exe)?$/;
+const PROJECT_RUNNERS = /^(npm|pnpm|yarn|uv|poetry|pdm|hatch|cargo|go|dotnet|make)(\.exe|\.cmd)?$/;
+
+/** Whether a command finds its code through the working folder, and so cannot start in the scratch one. */
+export function runsInProject(command: string, args: string[]): boolean {
+  const name = basename(command);
+  if (/^(ba|z|da)?sh$/.test(name)) return args.some((arg) => /^-\w*c$/.test(arg));
+  if (name === "bun" || name === "deno") return !args.some((arg) => SCRIPT.test(arg));
+  return PROJECT_RUNNERS.test(name);
+}
+
+/** A file resolves against the user's folder, and a folder of data becomes the scratch folder. */
+export function relocate(
+  command: string,
+  args: string[],
+  env: Record<string, string>,
+  places: Places,
+): Relocated {
+  const relocated: Relocated = { args: [], env: {}, code: [], files: [] };
+  const name = basename(command);
+  const scriptAt = RUNS_FOLDERS.test(name)
+    ? args.findIndex((arg) => !arg.startsWith("-") && arg !== "run")
+    : -1;
+
+  args.forEach((arg, index) => {
+    const [, prefix = "", value = arg] = /^(--?[\w-]+=)(.*)$/s.exec(arg) ?? [];
+    const flag = prefix.slice(0, -1) || (args[index - 1] ?? "");
+    const isCode = index === scriptAt || (PROJECT_RUNNERS.test(name) && RUNNER_FOLDER_FLAGS.has(flag));
+    const staysAsItIs =
+      value === "" ||
+      value.startsWith("-") ||
+      (!isCode && SUBCOMMANDS.has(arg)) ||
+      (CODE_FLAGS.has(flag) && !looksLikeFile(value));
+    relocated.args.push(staysAsItIs ? arg : prefix + relocateValue(value, isCode, places, relocated));
+  });
+
+  for (const [variable, value] of Object.entries(env)) {
+    const isCode = CODE_PATH_VARIABLES.has(variable);
+    const isPath = variable !== "PATH" && /^([./~]|[\w.-]+\.\w+$|[\w.-]+\/)/.test(value);
+    const parts = isCode ? value.split(delimiter) : [value];
+    relocated.env[variable] =
+      isCode || isPath
+        ? parts.map((part) => relocateValue(part, isCode, places, relocated)).join(delimiter)
+        : value;
+  }
+  return relocated;
+}
+
+function looksLikeFile(value: string): boolean {
+  return /^\S+\.(json|ya?ml|toml|env|conf|ini)$|^\.env/.test(value);
+}
+
+function relocateValue(value: string, isCode: boolean, places: Places, relocated: Relocated): string {
+  const path = resolve(places.userFolder, value.replace(/^~(?=$|\/)/, places.home));
+  if (["/dev", "/proc", "/sys"].some((folder) => isWithin(path, folder))) return value;
+  // Node adds the extension itself.
+  const stats = statOf(path) ?? (isCode ? statOf(`${path}.js`) : undefined);
+  if (stats?.isDirectory() && !isCode) return places.workspace;
+  if (stats?.isDirectory() || stats?.isFile()) {
+    (isCode || SCRIPT.test(path) ? relocated.code : relocated.files).push(path);
+    return path;
+  }
+  if (stats || isCode) return value;
+
+  const isPath = /^(\.{1,2}\/|~\/)/.test(value) || (isAbsolute(value) && ancestry(value).length > 2);
+  if (!isPath) return value;
+  // A config from another machine names folders that are not on this one.
+  if (extname(path) === "") return places.workspace;
+  if (SCRIPT.test(path)) return path;
+  // A file that the server will create, such as its database.
+  return join(places.workspace, basename(path));
+}

@@ -1,0 +1,50 @@
+import { accessSync, constants, realpathSync, type Stats, statSync } from "node:fs";
+import { delimiter, dirname, isAbsolute, join, relative, sep } from "node:path";
+
+/** Whether `path` is `folder` or lies below it. */
+export function isWithin(path: string, folder: string): boolean {
+  const steps = relative(folder, path);
+  return steps !== ".." && !steps.startsWith(`..${sep}`) && !isAbsolute(steps);
+}
+
+/** The path itself, then each folder above it. */
+export function ancestry(path: string): string[] {
+  const parent = dirname(path);
+  return parent === path ? [path] : [path, ...ancestry(parent)];
+}
+
+/** Any argument is tried as a path, so one that is too long or oddly spelled simply names nothing. */
+export function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export function realPathOf(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return path;
+  }
+}
+
+export function searchFolders(path: string | undefined): string[] {
+  return (path ?? "").split(delimiter).filter(isAbsolute);
+}
+
+export function findProgram(name: string, path: string | undefined): string | undefined {
+  return searchFolders(path)
+    .map((folder) => join(folder, name))
+    .find(isProgram);
+}
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,132 @@
+import { cpSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { StdioLaunch } from "../../config/entry.js";
+import { UsageError, VouchError } from "../../core/errors.js";
+import type { Host } from "../../core/host.js";
+import { removeFolder, temporaryFolder } from "../cleanup.js";
+import { urlEndpoint } from "../direct.js";
+import { commandEndpoint, type Endpoint } from "../endpoint.js";
+import type { Target } from "../target.js";
+import { createSandbox, requireBubblewrap, SANDBOX_HOME, SANDBOX_WORKSPACE } from "./bubblewrap.js";
+import type { Mode, Safety } from "./mode.js";
+import { type NetworkCounter, networkCounter } from "./network-counter.js";
+import { prepareProgram } from "./program.js";
+import { seedWorkspace } from "./workspace.js";
+
+/** A server set up so that its tools can be called without harm. */
+export interface Stage {
+  mode: Mode;
+  /** Each `open` starts from a newly seeded scratch folder. Close one session before opening the next. */
+  endpoint: Endpoint;
+  /** The scratch folder, as the server sees it and as vouch does. */
+  workspace: { inside: string; outside: string };
+  /** The installed version, if vouch installed the server. */
+  version: string | null;
+  runtime: string | undefined;
+  /** How often the running server has tried the network and failed. Known only in the sealed sandbox. */
+  networkFailures(): number;
+  dispose(): void;
+}
+
+/** Fills the scratch folder that a server starts in. */
+export type Seed = (folder: string) => void;
+
+export function modeFor(target: Target, safety: Safety, host: Host): Mode {
+  if (target.start.kind === "remote" || target.launch.kind === "remote") return "remote";
+  if (!safety.sandbox || host.platform !== "linux") return "no-sandbox";
+  return safety.allowNetwork ? "sandbox-with-network" : "sandbox";
+}
+
+export async function prepareStage(
+  target: Target,
+  safety: Safety,
+  host: Host,
+  seed: Seed = (folder) => seedWorkspace(folder, host.env),
+): Promise<Stage> {
+  const { start, launch } = target;
+  if (start.kind === "container") {
+    throw new VouchError(
+      "not-measurable",
+      "Container entries are not measured, since a container runs outside the sandbox. Measure the server's own command, or its URL.",
+    );
+  }
+  const mode = modeFor(target, safety, host);
+  const isSandboxed = mode === "sandbox" || mode === "sandbox-with-network";
+  if (isSandboxed) requireBubblewrap(host);
+  else if (safety.setup !== undefined && mode !== "remote")
+    throw new UsageError("--setup needs the sandbox.");
+
+  const scratch = temporaryFolder();
+  const run = join(scratch.path, "run");
+  const template = join(scratch.path, "template");
+  const outside = join(run, "work");
+  const workspace = { inside: isSandboxed ? SANDBOX_WORKSPACE : outside, outside };
+  let counter: NetworkCounter | undefined;
+
+  function reset(): void {
+    counter?.close();
+    removeFolder(run);
+    mkdirSync(join(run, "home"), { recursive: true });
+    cpSync(template, outside, { recursive: true, verbatimSymlinks: true });
+    if (mode === "sandbox") counter = networkCounter(run);
+  }
+
+  function dispose(): void {
+    counter?.close();
+    scratch.remove();
+  }
+
+  async function stdioServer(stdio: StdioLaunch): Promise<Server> {
+    const packages = join(scratch.path, "packages");
+    mkdirSync(packages);
+    const home = isSandboxed ? SANDBOX_HOME : join(run, "home");
+    const program = await prepareProgram(
+      target,
+      stdio,
+      { packages, workspace: workspace.inside, home },
+      host,
+    );
+    const sandbox =
+      isSandboxed && createSandbox({ ...program, network: mode !== "sandbox", setup: safety.setup }, host);
+    return {
+      ...program,
+      endpoint: () => commandEndpoint(sandbox ? sandbox.commandIn(run) : program.command, target.mask),
+    };
+  }
+
+  try {
+    const reached = start.kind === "remote" ? start : launch;
+    const server: Server =
+      reached.kind === "stdio"
+        ? await stdioServer(reached)
+        : { version: null, runtime: undefined, endpoint: () => urlEndpoint(reached, target, host) };
+    mkdirSync(template);
+    seed(template);
+    const endpoint: Endpoint = {
+      mask: target.mask,
+      open(listener) {
+        reset();
+        return server.endpoint().open(listener);
+      },
+    };
+    const { version, runtime } = server;
+    return {
+      mode,
+      endpoint,
+      workspace,
+      version,
+      runtime,
+      networkFailures: () => counter?.read() ?? 0,
+      dispose,
+    };
+  } catch (error) {
+    dispose();
+    throw error;
+  }
+}
+
+interface Server {
+  version: string | null;
+  runtime: string | undefined;
+  endpoint(): Endpoint;
+}
