@@ -1,4 +1,4 @@
-import { mkdir, open, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { appendFile, mkdir, open, realpath, rename, rm, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { VouchError } from "./errors.js";
 import { describeFileError } from "./read-text.js";
@@ -17,8 +17,9 @@ export async function writeFileAtomically(path: string, text: string, options: W
   const temporary = `${target}.${process.pid}.${Math.random().toString(36).slice(2)}.tmp`;
   try {
     const existing = await stat(target).catch(() => undefined);
-    // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
-    if (existing && !existing.isFile()) return await writeFile(given, text);
+    // A pipe or a stream must be added to and not replaced, even when /dev/stdout leads to a file.
+    const isStream = /^\/dev\/(std|fd\/)/.test(given) || existing?.isFile() === false;
+    if (isStream) return await appendFile(given, text);
     await mkdir(dirname(target), { recursive: true });
     const file = await open(temporary, "wx", options.mode ?? existing?.mode);
     try {

@@ -1,5 +1,4 @@
 import { VouchError } from "../core/errors.js";
-import { packageFile } from "../core/package-files.js";
 import { MEBIBYTE, readTextFile } from "../core/read-text.js";
 import { parseScores, type ScoresFile } from "./format.js";
 
@@ -16,8 +15,4 @@ export async function readScoresFile(path: string, cwd: string): Promise<ScoresF
     throw new VouchError("invalid-scores", `${path} is not a scores file: it is not valid JSON.`);
   }
   return parseScores(data, path);
-}
-
-export function readBundledScores(): Promise<ScoresFile> {
-  return readScoresFile("scores.json", packageFile("data"));
 }

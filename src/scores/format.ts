@@ -3,7 +3,6 @@ import { VouchError } from "../core/errors.js";
 import { describeIssue, isRecord } from "../core/validation.js";
 
 export const SCORES_FORMAT = 1;
-export const DEFAULT_THRESHOLD = 70;
 
 const name = z.string().min(1);
 const score = z.number().min(0).max(100);
@@ -16,6 +15,8 @@ export const findingSchema = z.looseObject({
   remedy: z.string().optional(),
   /** The arguments of the smallest call that reproduces the finding. */
   arguments: z.record(z.string(), z.unknown()).optional(),
+  /** Tools that have to be called before it. */
+  after: z.array(z.string()).optional(),
 });
 
 /** One closed week of opt-in reports, in bands. It stands beside a score and never enters it. */

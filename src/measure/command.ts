@@ -1,0 +1,124 @@
+import type { Safety } from "../connect/sandbox/mode.js";
+import { resolveTargets, type TargetRequest } from "../connect/target.js";
+import { UsageError, type VouchError } from "../core/errors.js";
+import type { Outcome } from "../core/exit-code.js";
+import type { Host } from "../core/host.js";
+import { writeFileAtomically } from "../core/write-file.js";
+import { type FormatRequest, planOutput, printOutput, writeOutputFiles } from "../output/formats.js";
+import { startProgress } from "../output/progress.js";
+import { jsonDocument, printableLines } from "../output/text.js";
+import type { Measurement } from "../scores/format.js";
+import { mergeIntoScoresFile, scoresToMergeInto } from "../scores/merge-file.js";
+import { DEFAULT_THRESHOLD } from "../scores/threshold.js";
+import { type Case, readCases } from "./cases.js";
+import { EVIDENCE_FORMAT, type EvidenceFile, readEvidence } from "./evidence.js";
+import { present } from "./presentation.js";
+import { isSkipped, measureTargets, recordsOf, type ServerRun, scoredRun } from "./run.js";
+
+export interface MeasureFlags extends TargetRequest, Safety {
+  cases?: string;
+  timeout?: number;
+  timeLimit?: number;
+  seed?: number;
+  fromEvidence?: string;
+  threshold?: number;
+  out?: string;
+  evidence?: string;
+  format?: FormatRequest[];
+  json?: boolean;
+}
+
+export const DEFAULT_TIMEOUT_MS = 15_000;
+export const DEFAULT_TIME_LIMIT_MS = 900_000;
+
+export async function measureCommand(flags: MeasureFlags, host: Host): Promise<Outcome> {
+  const { out, threshold = DEFAULT_THRESHOLD } = flags;
+  const { cwd } = host;
+  const plan = planOutput(flags, cwd);
+  const cases = flags.cases === undefined ? [] : await readCases(flags.cases, cwd);
+  // A file that cannot be merged into is better found before the work than after it.
+  if (out !== undefined) await scoresToMergeInto(out, cwd);
+  const runs =
+    flags.fromEvidence === undefined
+      ? await measure(flags, cases, host)
+      : await rescore(flags.fromEvidence, flags, host);
+
+  const presentation = present(runs, threshold);
+  const records = recordsOf(runs);
+  const evidence: EvidenceFile = {
+    evidenceFormat: EVIDENCE_FORMAT,
+    servers: runs.flatMap((run) => run.measured?.evidence ?? []),
+  };
+  const saves = await Promise.allSettled([
+    out !== undefined && records.length > 0 && mergeIntoScoresFile(out, records, cwd),
+    flags.evidence !== undefined &&
+      writeFileAtomically(flags.evidence, jsonDocument(evidence), { cwd, mode: 0o600 }),
+  ]);
+  const unsaved = [
+    ...saves.flatMap((save): VouchError[] => (save.status === "rejected" ? [save.reason] : [])),
+    ...(await writeOutputFiles(plan, presentation, host)),
+  ];
+  await printOutput(plan, presentation, host);
+
+  const strayCase = unmatchedCase(cases, runs);
+  const say = (level: string, message: string): boolean =>
+    host.stderr.write(`${level}: ${printableLines(message)}\n`);
+  for (const run of runs) {
+    for (const warning of run.warnings) say("warning", `${run.key}: ${warning}`);
+    if (run.error && !isSkipped(run)) say("error", `${run.key}: ${run.error.message}`);
+  }
+  for (const { message } of unsaved) say("error", message);
+  if (strayCase)
+    say(
+      "error",
+      `${flags.cases}: case ${strayCase.number} is for the tool "${strayCase.tool}", which no server here has.`,
+    );
+
+  const scores = records.flatMap(({ tools }) => tools.flatMap(({ score }) => score ?? []));
+  return {
+    badInvocation: strayCase !== undefined,
+    gateFailed: scores.some((score) => score < threshold),
+    incomplete: scores.length === 0 || unsaved.length > 0 || runs.some((run) => run.error && !isSkipped(run)),
+  };
+}
+
+async function measure(flags: MeasureFlags, cases: Case[], host: Host): Promise<ServerRun[]> {
+  const { out, timeout = DEFAULT_TIMEOUT_MS, timeLimit = DEFAULT_TIME_LIMIT_MS, seed = 1 } = flags;
+  const targets = await resolveTargets(flags, host);
+  const onMeasured = async (measurement: Measurement): Promise<void> => {
+    // The final merge reports a file that cannot be written.
+    if (out !== undefined && targets.length > 1)
+      await mergeIntoScoresFile(out, [measurement], host.cwd).catch(() => {});
+  };
+  const progress = startProgress(host);
+  try {
+    return await measureTargets(
+      targets,
+      { ...flags, timeoutMs: timeout, timeLimitMs: timeLimit, seed, cases, progress, onMeasured },
+      host,
+    );
+  } finally {
+    progress.stop();
+  }
+}
+
+async function rescore(
+  path: string,
+  { words, config, cases }: MeasureFlags,
+  host: Host,
+): Promise<ServerRun[]> {
+  if (words.length > 0 || config !== undefined || cases !== undefined) {
+    throw new UsageError("--from-evidence starts no server, so it takes no server, --config or --cases.");
+  }
+  return (await readEvidence(path, host.cwd)).servers.map(scoredRun);
+}
+
+/** A misspelt tool name would otherwise make a case pass by never running. */
+function unmatchedCase(cases: Case[], runs: ServerRun[]): Case | undefined {
+  return cases.find(({ server, tool }) => {
+    const addressed = runs.filter(({ key }) => server === undefined || key === server);
+    const lacksTool = ({ measured }: ServerRun): boolean =>
+      measured?.evidence.tools.every(({ name }) => name !== tool) ?? false;
+    return addressed.length > 0 && addressed.every(lacksTool);
+  });
+}

@@ -1,0 +1,89 @@
+import { isRecord } from "../../core/validation.js";
+
+/** The arguments of a call. At any depth, a value may be `Borrowed`. */
+export type Input = Record<string, unknown>;
+
+/** Where in another tool's result a value was, so that a fresh process can be asked for it again. */
+export interface Source {
+  tool: string;
+  field: string;
+  position: number;
+}
+
+/** A value that vouch did not make up. It may be private, so only `origin` is ever published. */
+export class Borrowed {
+  readonly value: unknown;
+  readonly origin: string;
+  readonly source: Source | undefined;
+
+  constructor(value: unknown, origin: string, source?: Source) {
+    this.value = value;
+    this.origin = origin;
+    this.source = source;
+  }
+
+  /** The same value as another type: an id may be a number in a result and a string in a parameter. */
+  as(convert: (value: unknown) => unknown): Borrowed {
+    return new Borrowed(convert(this.value), this.origin, this.source);
+  }
+}
+
+/** Stands for the scratch folder in published arguments. */
+const WORKSPACE_MARK = "{workspace}";
+
+function mapLeaves(value: unknown, replace: (leaf: unknown) => unknown): unknown {
+  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, replace));
+  if (value instanceof Borrowed || !isRecord(value)) return replace(value);
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, mapLeaves(inner, replace)]));
+}
+
+export function leavesOf(value: unknown): unknown[] {
+  const leaves: unknown[] = [];
+  mapLeaves(value, (leaf) => leaves.push(leaf));
+  return leaves;
+}
+
+export function stringsIn(value: unknown): string[] {
+  return leavesOf(value).filter((leaf) => typeof leaf === "string");
+}
+
+export function sourcesOf(input: Input): Source[] {
+  return leavesOf(input).flatMap((leaf) => (leaf instanceof Borrowed && leaf.source ? [leaf.source] : []));
+}
+
+/** What is sent. `lookUp` gives a borrowed value as the running process last reported it. */
+export function argumentsOf(input: Input, lookUp?: (source: Source) => unknown): Input {
+  const resolve = ({ value, source }: Borrowed): unknown => {
+    const current = source && lookUp?.(source);
+    if (current === undefined) return value;
+    return typeof value === "number" ? Number(current) : String(current);
+  };
+  return mapLeaves(input, (leaf) => (leaf instanceof Borrowed ? resolve(leaf) : leaf)) as Input;
+}
+
+/** What is saved: generated values as they are, and a note in place of each borrowed one. */
+export function publishable(input: Input, workspace: string): Input {
+  return mapLeaves(input, (leaf) => {
+    if (leaf instanceof Borrowed) return `<from ${leaf.origin}>`;
+    return typeof leaf === "string" ? leaf.replaceAll(workspace, WORKSPACE_MARK) : leaf;
+  }) as Input;
+}
+
+/** Puts the scratch folder's path into published arguments, or into those of a case. */
+export function inWorkspace(args: Input, workspace: string): Input {
+  return mapLeaves(args, (leaf) =>
+    typeof leaf === "string" ? leaf.replaceAll(WORKSPACE_MARK, () => workspace) : leaf,
+  ) as Input;
+}
+
+/** Equal for two values that stand for the same thing, in whichever process they are sent. */
+export function fingerprint(value: unknown): string {
+  return JSON.stringify(
+    mapLeaves(value, (leaf) => (leaf instanceof Borrowed ? (leaf.source ?? leaf.value) : leaf)),
+  );
+}
+
+export function distinct<T>(values: T[]): T[] {
+  const seen = new Set<string>();
+  return values.filter((value) => seen.size < seen.add(fingerprint(value)).size);
+}

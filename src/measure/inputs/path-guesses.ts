@@ -1,0 +1,60 @@
+import { isSealed } from "../../connect/sandbox/mode.js";
+import { PAGE_URL } from "../../connect/sandbox/sample-page.js";
+import { isReadOnly } from "../../connect/tools.js";
+import type { Setting, Slot } from "./slot.js";
+
+export const NOWHERE_URL = "https://example.invalid/";
+
+const FILE_HINTS: [RegExp, string][] = [
+  [/image|media|photo|picture|screenshot|png/i, "image.png"],
+  [/csv/i, "data.csv"],
+  [/ya?ml/i, "data.yaml"],
+  [/html/i, "page.html"],
+  [/xml/i, "data.xml"],
+  [/markdown|\bmd\b/i, "README.md"],
+  [/javascript|typescript|lint|source (code|file)|\bjs\b/i, "index.js"],
+  [/python/i, "main.py"],
+  [/json/i, "data.json"],
+];
+
+/** Existing files of several kinds, a folder and a free name, the likeliest first. */
+export function pathGuesses(slot: Slot, role: "file" | "folder" | "output", setting: Setting): string[] {
+  const { tool, toolWords, words, description } = slot;
+  const inWorkspace = (name: string): string => `${setting.workspace}/${name}`;
+  const hinted = [`${words.join(" ")} ${toolWords.join(" ")}`, description].flatMap((text) =>
+    FILE_HINTS.filter(([hint]) => hint.test(text)).map(([, file]) => file),
+  );
+  const extension =
+    /[\s"'`(]\*?(\.[a-z]{2,14})\b/.exec(description)?.[1] ?? /\.\w+$/.exec(hinted[0] ?? ".txt")?.[0];
+  const freeName = `new-${[...toolWords, ...words].join("-").slice(0, 60)}`;
+  // Writing tools get the spare, so that the others still find notes.txt.
+  const text = isReadOnly(tool) && role === "file" ? "notes.txt" : "spare.txt";
+  const existing = [...hinted.slice(0, 2), text].map(inWorkspace);
+  const [freeFile, freeFolder] = [inWorkspace(`${freeName}${extension}`), inWorkspace(freeName)];
+
+  const absolute = {
+    file: [...existing, setting.workspace, inWorkspace("image.png"), inWorkspace("data.json"), freeFile],
+    folder: [setting.workspace, inWorkspace("docs"), freeFolder, inWorkspace(text)],
+    output: [freeFile, inWorkspace(text), freeFolder],
+  }[role];
+  const relative = {
+    file: [hinted[0] ?? text],
+    folder: [".", "docs"],
+    output: [`${freeName}${extension}`, text],
+  }[role];
+  // On a remote server a relative path would lead to its own files.
+  return setting.mode === "remote" ? absolute : [...absolute, ...relative];
+}
+
+export function urlGuesses({ description, toolWords }: Slot, { mode, workspace }: Setting): string[] {
+  if (!isSealed(mode)) return [NOWHERE_URL];
+  const inline = "data:text/plain;base64,c2FtcGxl";
+  return [
+    ...(/\bdata[ :](ur[il]|text)/i.test(description) ? [inline] : []),
+    ...(/\b(git|clone)\b/i.test(`${toolWords.join(" ")} ${description}`) ? [workspace] : []),
+    PAGE_URL,
+    `file://${workspace}/page.html`,
+    inline,
+    NOWHERE_URL,
+  ];
+}

@@ -1,0 +1,128 @@
+import { type Validator, withTimeLimit } from "../../connect/json-schema.js";
+import { isSealed } from "../../connect/sandbox/mode.js";
+import type { Tool } from "../../connect/tools.js";
+import { isRecord } from "../../core/validation.js";
+import { argumentsOf, distinct, type Input, stringsIn } from "./input.js";
+import { type Parameter, type ValuedParameter, withValues } from "./parameters.js";
+import { fake, type ValueSources } from "./values.js";
+
+const MAX_VARIANTS = 48;
+const MAX_INVALID_OF_A_KIND = 2;
+
+/** The inputs worth sending to one tool, given what is known when it is made. All but `invalid` fit the schema. */
+export class Plan {
+  private readonly tool: Tool;
+  private readonly sources: ValueSources;
+  private readonly validate: Validator;
+  private readonly forms: ValuedParameter[][];
+
+  constructor(tool: Tool, forms: Parameter[][], validate: Validator, sources: ValueSources) {
+    this.tool = tool;
+    this.sources = sources;
+    this.validate = validate;
+    // A read-only hint can be wrong, and an optional field is where a tool is told to write.
+    const usable = forms.map((form) => form.filter(({ isRequired }) => isRequired || isSealed(sources.mode)));
+    this.forms = usable.map((form) => withValues(form, sources).filter(({ values }) => values.length > 0));
+  }
+
+  /** The smallest input of each form. */
+  starts(): Input[] {
+    const least = this.forms.map((form) =>
+      firstValues(form.filter((each) => each.isRequired || each.hasLongDefault)),
+    );
+    const valid = this.sendable(least);
+    if (valid.length > 0) return valid;
+    const mended = this.sendable(least.flatMap((input) => this.changes(input, "")));
+    if (mended.length > 0) return mended.slice(0, 1);
+    return this.sendable(
+      withTimeLimit(() => fake(this.tool.inputSchema, this.sources.seed)).filter(isRecord),
+    );
+  }
+
+  /** What to try after `input` was refused, beginning with the parameters that the refusal names. */
+  neighbours(input: Input, refusal: string): Input[] {
+    return this.sendable(this.changes(input, refusal.toLowerCase()));
+  }
+
+  /** Other cases of an input that works: each optional field alone, all of them, and each enum value or kind of path. */
+  variants(working: Input): Input[] {
+    const variants = this.forms.flatMap((form) => {
+      const base = { ...firstValues(form.filter(({ isRequired }) => isRequired)), ...pick(working, form) };
+      const absent = form.filter(({ name }) => !(name in base));
+      const cases = form.flatMap(({ name, values, isExhaustive, slots }) =>
+        values
+          .slice(0, isExhaustive ? undefined : slots.length)
+          .map((value) => ({ ...base, [name]: value }))
+          .slice(isExhaustive ? 0 : 1),
+      );
+      const alone = absent.map((parameter) => ({ ...base, ...firstValues([parameter]) }));
+      return [base, ...alone, { ...base, ...firstValues(absent) }, ...cases];
+    });
+    return this.sendable([working, ...variants]).slice(1, MAX_VARIANTS + 1);
+  }
+
+  /** Inputs that the schema rejects: a required field left out, or a field of the wrong type. */
+  invalid(valid: Input): Input[] {
+    const [form = []] = this.forms;
+    // A server may rightly fill in a default, or coerce "1" to 1. Nothing coerces an object.
+    const missing = form
+      .filter(({ isRequired, hasDefault }) => isRequired && !hasDefault)
+      .map(({ name }) => Object.fromEntries(Object.entries(valid).filter(([key]) => key !== name)));
+    const mistyped = form
+      .filter(({ types }) => types.length > 0)
+      .map(({ name, types }) => ({ ...valid, [name]: types.includes("object") ? 1 : { unexpected: true } }));
+    return [missing, mistyped].flatMap((inputs) =>
+      inputs
+        .filter((input) => this.validate(argumentsOf(input)).status === "invalid")
+        .slice(0, MAX_INVALID_OF_A_KIND),
+    );
+  }
+
+  private changes(input: Input, refusal: string): Input[] {
+    return this.forms.flatMap((form) => {
+      const isNamed = ({ name }: Parameter): boolean =>
+        [name, ...stringsIn(argumentsOf({ value: input[name] }))].some((text) =>
+          refusal.includes(text.toLowerCase()),
+        );
+      const suspects = form.filter((parameter) => isNamed(parameter) || parameter.role === "url");
+      const others = form.filter((parameter) => !suspects.includes(parameter));
+      const everything = { ...firstValues(form), ...input };
+      return [...byRank(input, suspects), ...byRank(input, others), everything];
+    });
+  }
+
+  private sendable(inputs: Input[]): Input[] {
+    const { mode, workspace } = this.sources;
+    return distinct(inputs).filter((input) => {
+      const args = argumentsOf(input);
+      const isHarmless = isSealed(mode) || stringsIn(args).every((text) => leadsNowhere(text, workspace));
+      return isHarmless && this.validate(args).status === "valid";
+    });
+  }
+}
+
+function firstValues(parameters: ValuedParameter[]): Input {
+  return Object.fromEntries(parameters.map(({ name, values }) => [name, values[0]]));
+}
+
+function pick(input: Input, form: Parameter[]): Input {
+  return Object.fromEntries(Object.entries(input).filter(([key]) => form.some(({ name }) => name === key)));
+}
+
+/** One parameter changed at a time: every parameter's first value, then every one's second, and so on. */
+function byRank(input: Input, parameters: ValuedParameter[]): Input[] {
+  const most = Math.max(0, ...parameters.map(({ values }) => values.length));
+  return Array.from({ length: most }, (_, rank) =>
+    parameters
+      .filter(({ values }) => rank < values.length)
+      .map(({ name, values }) => ({ ...input, [name]: values[rank] })),
+  ).flat();
+}
+
+/** The last guard outside the sandbox, whatever a value's parameter is called and wherever it came from. */
+function leadsNowhere(text: string, workspace: string): boolean {
+  if (/^[a-z][\w+.-]*:\/\//i.test(text))
+    return URL.canParse(text) && new URL(text).hostname.endsWith(".invalid");
+  if (/(^|[\\/])\.\.([\\/]|$)/.test(text)) return false;
+  return text.startsWith(workspace) || !/^([/~\\]|[A-Za-z]:[\\/])/.test(text);
+}

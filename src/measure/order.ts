@@ -1,0 +1,40 @@
+import { isReadOnly, type Tool } from "../connect/tools.js";
+import { anyOf, wordsOf } from "./inputs/words.js";
+
+/**
+ * When a tool is called, from first to last. It is guessed from the name, so it decides only the order of
+ * calls, and never whether a call is safe.
+ */
+export const PHASES = ["open", "create", "read", "write", "destroy"] as const;
+export type Phase = (typeof PHASES)[number];
+
+const VERBS: [Phase, (words: string[]) => boolean][] = [
+  ["open", anyOf("connect login authenticate initialize init launch navigate goto")],
+  ["create", anyOf("create add new insert set put store save write register open load upsert")],
+  [
+    "read",
+    anyOf("get list read search find query describe show view fetch take snapshot status count lookup"),
+  ],
+  [
+    "destroy",
+    anyOf(
+      "delete remove drop clear clean close reset destroy purge kill stop shutdown exit quit disconnect logout move rename",
+    ),
+  ],
+];
+const isSessionWord = anyOf("session browser connection");
+const isStartWord = anyOf("start begin");
+
+export function phaseOf(tool: Tool): Phase {
+  const words = wordsOf(tool.name);
+  if (isStartWord(words) && isSessionWord(words)) return "open";
+  // The first verb decides: `get_add_command` reads.
+  const [phase] = words.flatMap((word) => VERBS.filter(([, isVerb]) => isVerb([word])).map(([each]) => each));
+  if (phase === "open") return phase;
+  return isReadOnly(tool) ? "read" : (phase ?? "write");
+}
+
+/** Whether other tools may need it to have been called. */
+export function isSetUp(phase: Phase): boolean {
+  return phase === "open" || phase === "create";
+}
