@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { policySchema } from "../src/check/policy-file.js";
 import { reportSchema } from "../src/check/report-schema.js";
-import { jsonDocument } from "../src/output/text.js";
+import { jsonDocument } from "../src/output/json.js";
 
 /** The text of each file in `schemas/`, by name. */
 export const JSON_SCHEMAS: Record<string, string> = {

@@ -5,7 +5,8 @@ import type { Host } from "../core/host.js";
 import { packageVersion } from "../core/package-files.js";
 import { paintFor } from "../output/colour.js";
 import type { FormatRequest } from "../output/formats.js";
-import { jsonDocument, printableLines } from "../output/text.js";
+import { jsonDocument } from "../output/json.js";
+import { printableLines } from "../output/text.js";
 import { COMMANDS } from "./commands.js";
 import type { CommandContext } from "./context.js";
 

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { UsageError, VouchError } from "../core/errors.js";
 import type { Host } from "../core/host.js";
 import { noColour, type Paint, paintFor } from "./colour.js";
-import { inertJson } from "./json.js";
+import { jsonDocument } from "./json.js";
 import type { Results } from "./results.js";
 
 export const FORMATS = ["text", "json", "sarif", "junit", "markdown", "github"] as const;
@@ -75,7 +75,7 @@ async function render(format: Format, presentation: Presentation, paint: Paint, 
     case "text":
       return presentation.text(paint);
     case "json":
-      return inertJson(presentation.json());
+      return jsonDocument(presentation.json());
     case "sarif":
       return (await import("./sarif.js")).sarif(presentation.results(), host);
     case "junit":

@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path";
 import { pathToFileURL } from "node:url";
 import { packageVersion } from "../core/package-files.js";
-import { inertJson } from "./json.js";
+import { jsonDocument } from "./json.js";
 import { repositoryPath, type Workplace } from "./paths.js";
 import { explain, placeOf, type ResultFinding, type Results, type Subject } from "./results.js";
 import { printable } from "./text.js";
@@ -34,7 +34,7 @@ export function sarif({ command, rules, subjects, notices }: Results, workplace:
       subject.findings.map((finding) => resultOf(subject, finding, workplace)),
     ),
   };
-  return inertJson({
+  return jsonDocument({
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",
     version: "2.1.0",
     runs: [run],

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { systemCodeOf, VouchError } from "../core/errors.js";
 import { describeFileError } from "../core/read-text.js";
 import { writeFileAtomically } from "../core/write-file.js";
-import { jsonDocument } from "../output/text.js";
+import { jsonDocument } from "../output/json.js";
 import { readScoresFile } from "./file.js";
 import { type Measurement, SCORES_FORMAT, type ScoresFile } from "./format.js";
 import { currentMeasurements } from "./history.js";
