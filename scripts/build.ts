@@ -21,6 +21,8 @@ const { metafile } = await build({
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
+  // Its native binary cannot be bundled. It is optional, and only the registry loads it.
+  external: ["libsql", "pg-native"],
   legalComments: "none",
   metafile: true,
   logLevel: "warning",

@@ -1,6 +1,21 @@
 import { defineCheck } from "./check.js";
 import type { CommandDefinition } from "./context.js";
+import { defineGrade } from "./grade.js";
+import { defineInspect } from "./inspect.js";
+import { defineLock } from "./lock.js";
 import { defineMeasure } from "./measure.js";
+import { defineOverlay } from "./overlay.js";
+import { defineRegistry } from "./registry.js";
+import { defineSlim } from "./slim.js";
 
 /** In the order of the help page. */
-export const COMMANDS: CommandDefinition[] = [defineCheck, defineMeasure];
+export const COMMANDS: CommandDefinition[] = [
+  defineCheck,
+  defineMeasure,
+  defineRegistry,
+  defineInspect,
+  defineGrade,
+  defineLock,
+  defineSlim,
+  defineOverlay,
+];
