@@ -117,9 +117,11 @@ function describe(
   projectFolder: string,
   host: Host,
 ): Pick<Target, "identity" | "launch" | "start" | "projectFolder" | "mask"> {
-  // The identity comes from the entry as written, as it does for `check`, so that the two always agree.
-  const { identity } = resolveLaunch(written, { projectFolder });
-  const { start } = resolveLaunch(launch, { projectFolder });
+  const { identity: running, start } = resolveLaunch(launch, { projectFolder });
+  // `check` reads no variables. Where one changes which server runs, that server has no name that both would use.
+  const { type, name } = resolveLaunch(written, { projectFolder }).identity;
+  const isSame = type === running.type && name === running.name;
+  const identity: Identity = isSame ? running : { type: "unknown", name: null, version: null };
   const shown =
     identity.name === null ? [] : [identity.name, `${identity.name}@${identity.version ?? "latest"}`];
   const launches = start.kind === "remote" ? [launch, start] : [launch];

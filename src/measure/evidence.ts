@@ -34,6 +34,8 @@ const trialSchema = z.object({
   /** Equal for trials in one process or HTTP session. */
   process: z.int(),
   arguments: z.record(z.string(), z.unknown()),
+  /** The parameters whose values came from another tool or a case. */
+  borrowed: z.array(z.string()),
   outcome: outcomeSchema,
   notes: z.array(z.enum(LESSER_CODES)),
   ms: z.number(),

@@ -55,6 +55,7 @@ export class Examiner {
    */
   async search(): Promise<boolean> {
     const { subject } = this;
+    if (subject.working && !this.mayCallFreely()) return true;
     const plan = this.plan();
     const starts = [...(subject.working ? [subject.working] : []), ...(plan?.starts() ?? [])];
     const [first] = starts;
@@ -86,17 +87,15 @@ export class Examiner {
       if (next.length > 0) queues.unshift(next);
     }
     // A tool that fails every other time may have been unlucky with its only input.
-    const deservesRetry = setbacks === 0 && hasTime() && (sealed || subject.evidence.readOnly);
+    const deservesRetry = setbacks === 0 && hasTime() && this.mayCallFreely();
     return deservesRetry && this.succeeds(first, (await this.run(first, "search")).trial);
   }
 
   /** Repeats and varies the input that has just worked. */
   async exercise(): Promise<void> {
-    const { working, evidence } = this.subject;
-    if (!working) return;
+    const { working } = this.subject;
+    if (!working || !this.mayCallFreely()) return;
     const isSteady = await this.repeat(working);
-    // Outside the sandbox every further write is a real one.
-    if (!evidence.readOnly && !isSealed(this.setting.mode)) return;
     const hasTime = this.stopwatch();
     for (const input of this.plan()?.variants(working) ?? []) {
       if (!hasTime()) return;
@@ -107,6 +106,7 @@ export class Examiner {
   }
 
   async sendInvalid(): Promise<void> {
+    if (!this.mayCallFreely()) return;
     const plan = this.plan();
     const valid = this.subject.working ?? plan?.starts()[0];
     for (const input of valid && plan ? plan.invalid(valid) : []) {
@@ -114,10 +114,28 @@ export class Examiner {
     }
   }
 
+  /** No state that the server can be put into brings a network, credentials or a missing program. */
+  mayYetWork(): boolean {
+    const isHopeless = ({ outcome }: Trial): boolean =>
+      outcome.kind === "excused" && outcome.reason !== "precondition" && outcome.reason !== "timeout";
+    return this.lostServers < TRIALS.lostServers && !this.subject.evidence.trials.every(isHopeless);
+  }
+
+  /**
+   * Where writes are real, a destructive tool is called until it works once, and never with a field missing.
+   * A case holds real values, so a writing tool that has one gets no calls beyond its cases.
+   */
+  private mayCallFreely(): boolean {
+    const { evidence, phase, tool } = this.subject;
+    const isDestructive = phase === "destroy" || tool.annotations?.destructiveHint === true;
+    const hasCase = evidence.trials[0]?.purpose === "case";
+    return isSealed(this.setting.mode) || evidence.readOnly || !(isDestructive || hasCase);
+  }
+
   private async repeat(input: Input): Promise<boolean> {
     const { evidence } = this.subject;
     const isSlow = (evidence.trials.at(-1)?.ms ?? 0) > SLOW_MS;
-    let repeats: number = isSealed(this.setting.mode) ? TRIALS.writingRepeats : 0;
+    let repeats: number = TRIALS.writingRepeats;
     if (evidence.readOnly) repeats = isSlow ? SLOW_REPEATS : TRIALS.readOnlyRepeats;
     let [hasFailed, isSteady] = [false, true];
     for (let done = 0; done < repeats && this.lostServers < TRIALS.lostServers; done++) {

@@ -27,9 +27,11 @@ export function judge(tool: ToolEvidence, server: ServerEvidence): Judgement {
     if (outcome.kind !== "fault" || !happenedAgain(trial, outcome.code, valid)) continue;
     // Null is what code meets when its connection or its credentials never came.
     if (outcome.isMissingValue && server.handicap && successes.length === 0) continue;
-    if (outcome.code === "runtime-exception" && onlyLackedSetUp(trial, valid))
-      file(lesser, "exception-before-setup", trial);
-    else file(confirmed, outcome.code, trial);
+    const isException = outcome.code === "runtime-exception";
+    if (isException && onlyLackedSetUp(trial, valid)) file(lesser, "exception-before-setup", trial);
+    else if (isException && outcome.isMissingValue && namedNothingReal(trial, successes)) {
+      file(lesser, "exception-on-invalid-input", trial);
+    } else file(confirmed, outcome.code, trial);
   }
 
   const faults = new Set([...confirmed.values()].flat());
@@ -70,6 +72,14 @@ function onlyLackedSetUp({ input }: Trial, trials: Trial[]): boolean {
     (trial) => trial.outcome.kind === "fault" && around(trial, trials).before.some(succeeded),
   );
   return sameInput.some(succeeded) && !failedAfterWorking;
+}
+
+/** vouch made up a value, such as an id, for which every success used a real one. */
+function namedNothingReal({ borrowed }: Trial, successes: Trial[]): boolean {
+  const alwaysReal = successes[0]?.borrowed.filter((name) =>
+    successes.every((each) => each.borrowed.includes(name)),
+  );
+  return alwaysReal?.some((name) => !borrowed.includes(name)) ?? false;
 }
 
 function isRelapse(trial: Trial, trials: Trial[], readOnly: boolean): boolean {

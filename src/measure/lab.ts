@@ -7,7 +7,7 @@ import { truncate } from "../output/text.js";
 import type { Trial } from "./evidence.js";
 import { damageBetween, snapshot } from "./file-watch.js";
 import { harvest } from "./inputs/harvest.js";
-import { argumentsOf, type Input, publishable, sourcesOf } from "./inputs/input.js";
+import { argumentsOf, borrowedParameters, type Input, publishable, sourcesOf } from "./inputs/input.js";
 import { Pool } from "./inputs/pool.js";
 import { type Reading, readExchange } from "./replies/outcome.js";
 import type { Subject } from "./subject.js";
@@ -167,6 +167,7 @@ export class Lab {
       input: subject.numberOf(input),
       process,
       arguments: publishable(input, stage.workspace.inside),
+      borrowed: borrowedParameters(input),
       outcome,
       notes,
       ms,

@@ -2,11 +2,10 @@ import { isReadOnly, type Tool } from "../connect/tools.js";
 import { anyOf, wordsOf } from "./inputs/words.js";
 
 /**
- * When a tool is called, from first to last. It is guessed from the name, so it decides only the order of
- * calls, and never whether a call is safe.
+ * When a tool is called, from first to last. It is guessed from the name, so it can make vouch more
+ * careful with a tool, but never permits a call.
  */
-export const PHASES = ["open", "create", "read", "write", "destroy"] as const;
-export type Phase = (typeof PHASES)[number];
+export type Phase = "open" | "create" | "read" | "write" | "destroy";
 
 const VERBS: [Phase, (words: string[]) => boolean][] = [
   ["open", anyOf("connect login authenticate initialize init launch navigate goto")],

@@ -5,9 +5,16 @@ import type { Attempt, Lab, Step } from "./lab.js";
 import type { Subject } from "./subject.js";
 
 /** Runs cases in order, since one may rely on those before it. One that fails runs again in a fresh process. */
-export async function runCases(cases: [Case, Subject][], lab: Lab, workspace: string): Promise<void> {
+export async function runCases(
+  cases: Case[],
+  subjects: Subject[],
+  lab: Lab,
+  workspace: string,
+): Promise<void> {
   const earlier: Step[] = [];
-  for (const [known, subject] of cases) {
+  for (const known of cases) {
+    const subject = subjects.find(({ tool }) => tool.name === known.tool);
+    if (!subject) continue;
     const step = { subject, input: inputOf(known, workspace) };
     const run = async (purpose: "case" | "confirm"): Promise<Outcome> => {
       const attempt = await lab.attempt(step, purpose);
@@ -16,6 +23,7 @@ export async function runCases(cases: [Case, Subject][], lab: Lab, workspace: st
       if (trial.outcome.kind === "success")
         trial.notes = trial.notes.filter((note) => note !== "error-as-success");
       subject.evidence.trials.push(trial);
+      subject.evidence.obstacle = undefined;
       return trial.outcome;
     };
 

@@ -24,6 +24,8 @@ const SYSTEM_SETTINGS = [
   "ssl/openssl.cnf",
   ...[8, 11, 17, 21, 25].map((version) => `java-${version}-openjdk`),
 ].map((name) => `/etc/${name}`);
+/** Memory allocators abort if they cannot count the processors. */
+const PROCESSORS = "/sys/devices/system/cpu";
 
 /** Large, and not where a server keeps its state, so a copy shows them read-only instead. */
 const NOT_COPIED = new Set(["node_modules", ".git", ".venv", "venv", "target"]);
@@ -37,7 +39,7 @@ export function systemMounts(): string[] {
     ...SYSTEM_FOLDERS.filter(existsSync).flatMap((path) =>
       lstatSync(path).isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", path, path],
     ),
-    ...SYSTEM_SETTINGS.flatMap((path) => ["--ro-bind-try", path, path]),
+    ...[...SYSTEM_SETTINGS, PROCESSORS].flatMap((path) => ["--ro-bind-try", path, path]),
   ];
 }
 

@@ -42,8 +42,9 @@ export async function prepareProgram(
   host: Host,
 ): Promise<Program> {
   const { start, mask } = target;
-  const userFolder = startingFolder(launch, target);
   const isPackage = start.kind === "npm" || start.kind === "pypi";
+  const wrapperFolder = (isPackage && start.cwd?.replace(/^~(?=$|\/)/, host.home)) || ".";
+  const userFolder = resolve(startingFolder(launch, target), wrapperFolder);
   const entryEnv = { ...launch.env, ...(isPackage ? start.env : {}) };
   const install = start.kind === "npm" ? installNpm : installPypi;
   const installed = isPackage

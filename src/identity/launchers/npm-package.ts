@@ -30,8 +30,9 @@ export function runNpmPackage(run: NpmRun, context: Context): Resolution {
 
   if (program === null) {
     const byName = run.prefersInstalled ? dependencyNamed(first, context) : undefined;
-    const installed = byName ?? (asked.identity.type === "local" ? packageAt(first, context) : undefined);
-    if (installed) return context.runPackage(asWritten(installed), args);
+    if (byName) return context.runPackage({ ...byName, start }, args);
+    const byPath = asked.identity.type === "local" ? packageAt(first, context) : undefined;
+    if (byPath) return context.runPackage(asWritten(byPath), args);
   }
   // With `--package`, the program may also be any file.
   const isFile = program !== null && /[\\/]/.test(program) && !program.startsWith("@");
@@ -40,9 +41,9 @@ export function runNpmPackage(run: NpmRun, context: Context): Resolution {
 
 /** Runs a program from the project's `node_modules/.bin` or from PATH, as `pnpm exec` does. */
 export function runInstalled(words: string[], context: Context): Resolution {
-  const [program = "", ...args] = words;
-  const installed = dependencyNamed(program, context);
-  return installed ? context.runPackage(asWritten(installed), args) : context.run(words);
+  const [program = ""] = words;
+  const run = { packages: [], words, prefersInstalled: true };
+  return dependencyNamed(program, context) ? runNpmPackage(run, context) : context.run(words);
 }
 
 /** Which of the packages has the program, or undefined if their names do not tell. */

@@ -37,7 +37,7 @@ function mapLeaves(value: unknown, replace: (leaf: unknown) => unknown): unknown
   return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, mapLeaves(inner, replace)]));
 }
 
-export function leavesOf(value: unknown): unknown[] {
+function leavesOf(value: unknown): unknown[] {
   const leaves: unknown[] = [];
   mapLeaves(value, (leaf) => leaves.push(leaf));
   return leaves;
@@ -49,6 +49,10 @@ export function stringsIn(value: unknown): string[] {
 
 export function sourcesOf(input: Input): Source[] {
   return leavesOf(input).flatMap((leaf) => (leaf instanceof Borrowed && leaf.source ? [leaf.source] : []));
+}
+
+export function borrowedParameters(input: Input): string[] {
+  return Object.keys(input).filter((name) => leavesOf(input[name]).some((leaf) => leaf instanceof Borrowed));
 }
 
 /** What is sent. `lookUp` gives a borrowed value as the running process last reported it. */

@@ -42,8 +42,8 @@ export function pathGuesses(slot: Slot, role: "file" | "folder" | "output", sett
     folder: [".", "docs"],
     output: [`${freeName}${extension}`, text],
   }[role];
-  // On a remote server a relative path would lead to its own files.
-  return setting.mode === "remote" ? absolute : [...absolute, ...relative];
+  // Outside the sandbox, a relative path may lead to the server's own files or to the user's.
+  return isSealed(setting.mode) ? [...absolute, ...relative] : absolute;
 }
 
 export function urlGuesses({ description, toolWords }: Slot, { mode, workspace }: Setting): string[] {

@@ -5,6 +5,7 @@ import { anyOf, wordsOf } from "./words.js";
 
 const isHandleWord = anyOf("id uid uuid ref handle slug key name token sha hash number msgid reqid");
 const isFreeText = anyOf("text content message description body title query value type comment note prompt");
+const givesNames = anyOf("list all search find create add new");
 const MAX_OFFERS = 8;
 
 interface Field {
@@ -73,7 +74,7 @@ function strength(slot: Slot, name: string, field: Field): number {
   if (words.at(-1) === field.words.at(-1) && isHandle(slot))
     return isAbout(words.slice(0, -1)) ? 5 : 1 + related;
   // `database` and the `name` of a database, or a line of a list of databases.
-  if (name === UNNAMED || isHandleWord(field.words.slice(-1))) {
+  if ((name === UNNAMED && givesNames(field.context)) || isHandleWord(field.words.slice(-1))) {
     if (isAbout(words.filter((word) => !isHandleWord([word])))) return 3;
     return isHandle(slot) ? related : 0;
   }

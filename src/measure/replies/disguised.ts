@@ -8,19 +8,31 @@ const ERROR_OPENING =
   /^\W{0,6}(\w*error\b|exception\b|failed\b|failure:|invalid\b|missing\b|unable to\b|could not\b|cannot\b|an error\b|unauthori[sz]ed\b|too many requests\b)/i;
 const HOLLOW =
   /^\W{0,6}(no \w+( \w+){0,3} (is |are )?(configured|connected|running)\b|not (configured|connected)\b)|^[^.\n]{0,80}\b(is|are) not configured\b/i;
-/** Tools whose job is to hand back errors, or to judge what they are given. */
-const isAboutErrors = anyOf(
-  "log error console diagnostic trace stderr tail crash exception validate verify check lint demo example",
+const isLogOrVerdict = anyOf(
+  "log console diagnostic trace stderr tail validate verify check lint demo example",
 );
+const isErrorWord = anyOf("error exception crash failure");
+const isReadingWord = anyOf("get list read show last latest recent explain describe lookup");
 
-/** The error that a successful result really is, if it is one. */
+/** Whether a successful result is really an error. */
 export function disguisedError(tool: Tool, text: string, sent: string[]): boolean {
-  if (text.length > MAX_MESSAGE_LENGTH) return false;
   // A tool that was asked for an error, or repeats our words, has done as it was told.
-  if (sent.some((value) => /error|fail|invalid/i.test(value.replace(/\.invalid\b/g, "")))) return false;
-  if (isAboutErrors(wordsOf(tool.name)) || /\b(logs?|demonstrat\w+)\b/i.test(tool.description ?? ""))
-    return false;
-  return isErrorObject(text) || ERROR_OPENING.test(text);
+  const wasAskedFor = sent.some((value) => /error|fail/i.test(value) && !value.includes("/"));
+  return (
+    isBrief(text) && !wasAskedFor && !reportsErrors(tool) && (isErrorObject(text) || ERROR_OPENING.test(text))
+  );
+}
+
+/** A message, and not a document that happens to mention a failure. */
+export function isBrief(text: string): boolean {
+  return text.length <= MAX_MESSAGE_LENGTH;
+}
+
+/** Its job is to hand back errors, or to judge what it is given. */
+function reportsErrors({ name, description = "" }: Tool): boolean {
+  const words = wordsOf(name);
+  const isDescribedSo = /\b(logs?|demonstrat\w+)\b(?! (in|out|to)\b)/i.test(description);
+  return isLogOrVerdict(words) || (isErrorWord(words) && isReadingWord(words)) || isDescribedSo;
 }
 
 function isErrorObject(text: string): boolean {

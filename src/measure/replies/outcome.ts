@@ -9,7 +9,7 @@ import { type Input, stringsIn } from "../inputs/input.js";
 import type { Parameter } from "../inputs/parameters.js";
 import { anyOf, wordsOf } from "../inputs/words.js";
 import type { Reason } from "../reasons.js";
-import { disguisedError, isHollow } from "./disguised.js";
+import { disguisedError, isBrief, isHollow } from "./disguised.js";
 import { environmentSign, namesPrecondition } from "./environment.js";
 import { findException, hasStackTrace, type RuntimeException } from "./exceptions.js";
 import { readResult, type ToolResult } from "./result.js";
@@ -130,6 +130,8 @@ function readToolResult(result: ToolResult, exchange: Exchange): Reading {
     const outcome = readError(text, exchange);
     return reading(outcome.kind === "fault" ? { kind: "refusal" } : outcome, "error-as-success");
   }
+  if (exchange.triedNetwork && isBrief(text) && environmentSign(text) === "network")
+    return reading(excused("network"));
   if (result.problem) return reading({ kind: "fault", code: "malformed-result", detail: result.problem });
   if (validateOutput && result.structured === undefined)
     return reading({ kind: "fault", code: "missing-output" });
@@ -170,7 +172,11 @@ function cameFromInput({ identifier, isMissingValue }: RuntimeException, exchang
   if (isMissingValue && gaveGuessedData) return true;
   if (identifier === undefined) return false;
   const names = [identifier, ...identifier.split(/[^\w$]+/)];
-  return sent.some((value) => names.includes(value));
+  // A value that the schema itself lists is the server's own word.
+  const listed = exchange.parameters.flatMap(({ slots }) =>
+    slots.flatMap(({ schema }) => stringsIn([schema.enum, schema.const])),
+  );
+  return sent.some((value) => names.includes(value) && !listed.includes(value));
 }
 
 function runsOurCode({ parameters, args }: Exchange): boolean {
