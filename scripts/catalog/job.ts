@@ -24,9 +24,8 @@ export const CONFIG = "mcp.json";
 /** Gets a server past its check that a key is set. It never leaves the sealed sandbox. */
 const PLACEHOLDER = "placeholder-not-a-credential";
 
-export function prepareJob(recipe: Recipe, version: string, folder: string, online: boolean): Job {
+export function prepareJob(recipe: Recipe, version: string, folder: string, allowNetwork: boolean): Job {
   const services = recipe.services.map((name) => SERVICES[name]());
-  const allowNetwork = online && recipe.network && recipe.credentials.every((name) => process.env[name]);
   const credentials = recipe.credentials.map((name) => [name, allowNetwork ? `\${${name}}` : PLACEHOLDER]);
   const isConda = recipe.from === "conda-forge";
   const entry = {

@@ -46,6 +46,7 @@ async function measureVersion(recipe: Recipe, version: string): Promise<Measurem
 }
 
 function versionsOf(recipe: Recipe): string[] {
+  if (flags.online && !(recipe.network && recipe.credentials.every((name) => process.env[name]))) return [];
   if (!flags.latest) return recipe.versions;
   if (recipe.from !== "npm") return [];
   return [execFileSync("npm", ["view", recipe.package, "version"], { encoding: "utf8" }).trim()];

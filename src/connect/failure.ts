@@ -23,7 +23,9 @@ export function connectionError(step: string, reply: FailedReply, stderr: string
   }
   const headline = `The server ${describeFailure(reply, mask)} ${step}.`;
   const advice = reply.kind === "timeout" ? " If it is only slow, raise --timeout." : "";
-  return new VouchError("server-unreachable", `${headline}${advice}${outputTail(stderr, mask)}`);
+  // A server that was cut off complains only of the cut.
+  const tail = reply.kind === "ended" && reply.ending.cause === "over-limit" ? "" : outputTail(stderr, mask);
+  return new VouchError("server-unreachable", `${headline}${advice}${tail}`);
 }
 
 /** A phrase that follows "The server". */

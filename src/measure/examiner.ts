@@ -15,6 +15,8 @@ export const TRIALS = {
   readOnlyRepeats: 7,
   writingRepeats: 2,
   unsteadyRepeats: 19,
+  /** A slow tool is repeated only often enough to show a failure every other time. */
+  slowRepeats: 3,
   /** Fresh processes spent on making one kind of fault happen again. */
   confirmations: 3,
   /** After this many timeouts, crashes or floods, a tool is called no more. */
@@ -24,8 +26,6 @@ export const TRIALS = {
 /** Failures for outside reasons, or faults, after which a search gives up. */
 const MAX_SETBACKS = 8;
 const SLOW_MS = 1000;
-/** A slow tool is repeated only often enough to show a failure every other time. */
-const SLOW_REPEATS = 3;
 /** Time in calls after which a tool's search and its variants stop, as a multiple of the timeout. */
 const PATIENCE = 3;
 
@@ -136,7 +136,7 @@ export class Examiner {
     const { evidence } = this.subject;
     const isSlow = (evidence.trials.at(-1)?.ms ?? 0) > SLOW_MS;
     let repeats: number = TRIALS.writingRepeats;
-    if (evidence.readOnly) repeats = isSlow ? SLOW_REPEATS : TRIALS.readOnlyRepeats;
+    if (evidence.readOnly) repeats = isSlow ? TRIALS.slowRepeats : TRIALS.readOnlyRepeats;
     let [hasFailed, isSteady] = [false, true];
     for (let done = 0; done < repeats && this.lostServers < TRIALS.lostServers; done++) {
       const { outcome } = (await this.run(input, "repeat")).trial;

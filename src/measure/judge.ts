@@ -103,13 +103,13 @@ function around(trial: Trial, trials: Trial[]): { before: Trial[]; after: Trial[
 
 /** Why none of a tool's calls could be judged. */
 export function reasonFor(tool: ToolEvidence, server: ServerEvidence): Reason {
-  const seen = tool.trials
-    .filter(({ purpose }) => purpose !== "invalid")
-    .map(({ outcome, triedNetwork }): Reason | undefined => {
-      if (outcome.kind === "excused") return outcome.reason;
-      if (triedNetwork) return "network";
-      return outcome.kind === "fault" && outcome.isMissingValue ? server.handicap : undefined;
-    });
+  const valid = tool.trials.filter(({ purpose }) => purpose !== "invalid");
+  const seen = valid.map(({ outcome }): Reason | undefined => {
+    if (outcome.kind === "excused") return outcome.reason;
+    return outcome.kind === "fault" && outcome.isMissingValue ? server.handicap : undefined;
+  });
+  // A browser tries the network now and then, whatever it is asked.
+  if (valid.filter(({ triedNetwork }) => triedNetwork).length > valid.length / 2) seen.push("network");
   return (
     REASON_CODES.find((reason) => reason === tool.obstacle || seen.includes(reason)) ?? "no-working-input"
   );

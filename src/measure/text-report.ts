@@ -2,7 +2,7 @@ import { formatDuration } from "../core/duration.js";
 import type { Paint } from "../output/colour.js";
 import { count, printable, truncate } from "../output/text.js";
 import type { Finding, ToolScore } from "../scores/format.js";
-import type { ToolEvidence } from "./evidence.js";
+import type { Trial } from "./evidence.js";
 import type { Reason } from "./reasons.js";
 import { isSkipped, type ServerRun } from "./run.js";
 import { describeReason, fails, runSummary, serverSummary } from "./wording.js";
@@ -76,15 +76,13 @@ interface Layout {
   paint: Paint;
 }
 
-function toolLines(
-  tool: ToolScore,
-  trials: ToolEvidence["trials"],
-  { width, threshold, paint }: Layout,
-): string[] {
+function toolLines(tool: ToolScore, trials: Trial[], { width, threshold, paint }: Layout): string[] {
   const name = `    ${printable(tool.name).padEnd(width)}`;
   const findings = tool.findings.flatMap((finding) => findingLines(finding, trials, paint));
   if (tool.verdict === "unmeasured") {
-    const excerpt = trials.find((trial) => trial.excerpt && trial.purpose !== "invalid")?.excerpt;
+    const valid = trials.filter((trial) => trial.excerpt && trial.purpose !== "invalid");
+    const telling = valid.find(({ outcome }) => outcome.kind === "excused" && outcome.reason === tool.reason);
+    const excerpt = (telling ?? valid[0])?.excerpt;
     return [
       `${name}    –  ${describeReason(tool)}`,
       ...(excerpt ? [detail("said", excerpt, paint)] : []),
@@ -97,9 +95,13 @@ function toolLines(
   return [`${name}  ${painted}  ${paint("dim", figures)}`, ...findings];
 }
 
-function findingLines(finding: Finding, trials: ToolEvidence["trials"], paint: Paint): string[] {
+function findingLines(finding: Finding, trials: Trial[], paint: Paint): string[] {
   const call = finding.arguments && JSON.stringify(finding.arguments);
-  const said = trials.find((trial) => trial.excerpt && JSON.stringify(trial.arguments) === call)?.excerpt;
+  const sameCall = trials.filter((trial) => trial.excerpt && JSON.stringify(trial.arguments) === call);
+  const showsIt = ({ outcome, notes }: Trial): boolean =>
+    (outcome.kind === "fault" && outcome.code === finding.code) ||
+    notes.some((note) => note === finding.code);
+  const said = (sameCall.find(showsIt) ?? sameCall[0])?.excerpt;
   return [
     `      ${printable(finding.message)} ${paint("dim", `[${finding.code}]`)}`,
     ...(finding.after ? [detail("after", finding.after.join(", "), paint)] : []),

@@ -10,9 +10,9 @@ import { findProgram } from "./paths.js";
 import { PAGE_SERVER } from "./sample-page.js";
 import type { View } from "./views.js";
 
-/** Where the server finds its scratch folders. They are the same on every run, and so are the inputs. */
-export const SANDBOX_WORKSPACE = "/scratch/work";
-export const SANDBOX_HOME = "/scratch/home";
+/** The same on every run, so that the inputs are too, and under /tmp, where cautious servers allow writes. */
+export const SANDBOX_WORKSPACE = "/tmp/scratch/work";
+export const SANDBOX_HOME = "/tmp/scratch/home";
 
 export interface SandboxSpec {
   command: Command;

@@ -6,8 +6,8 @@ import { argumentsOf, distinct, type Input, stringsIn } from "./input.js";
 import { type Parameter, type ValuedParameter, withValues } from "./parameters.js";
 import { fake, type ValueSources } from "./values.js";
 
-const MAX_VARIANTS = 48;
-const MAX_INVALID_OF_A_KIND = 2;
+export const MAX_VARIANTS = 48;
+export const MAX_INVALID_OF_A_KIND = 2;
 
 /** The inputs worth sending to one tool, given what is known when it is made. All but `invalid` fit the schema. */
 export class Plan {
