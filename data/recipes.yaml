@@ -80,6 +80,8 @@
   from: conda-forge
   versions: [2025.4.7]
   aliases: [fetch]
+  # It runs `npm install` on its first page, which would otherwise retry for minutes.
+  env: { npm_config_offline: "true" }
 
 # Servers that need their vendor's service
 - package: "@modelcontextprotocol/server-github"

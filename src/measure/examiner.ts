@@ -82,6 +82,9 @@ export class Examiner {
       const { trial, reading } = await this.run(input, "search");
       if (this.succeeds(input, trial)) return true;
       setbacks += setbackOf(trial, sealed);
+      // Running into the network is no progress while the tool still has refusals to be got past.
+      if (trial.outcome.kind === "excused" && trial.outcome.reason !== "precondition" && queues.length > 0)
+        continue;
       const error = gist(reading.text);
       const next = errors.size < errors.add(error).size ? (plan?.neighbours(input, reading.text) ?? []) : [];
       if (next.length > 0) queues.unshift(next);
