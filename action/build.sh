@@ -10,7 +10,7 @@ if ! node -e 'const [major, minor] = process.versions.node.split(".").map(Number
 fi
 
 # A job that uses the Action twice builds it once.
-if [[ ! -f dist/js/cli.js ]]; then
+if [[ ! -f dist/cli/main.js ]]; then
   npm ci --include=dev --ignore-scripts --no-audit --no-fund
   npm run build
 fi

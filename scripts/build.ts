@@ -1,14 +1,16 @@
 import { execFileSync } from "node:child_process";
-import { rmSync, writeFileSync } from "node:fs";
-import { build } from "esbuild";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { type BuildOptions, build, type Plugin, transform } from "esbuild";
 import { licenceNotice } from "./licence-notice.js";
 
-rmSync("dist", { recursive: true, force: true });
+/** undici offers HTTP/2 only when asked to, which vouch never does, and loading it is a twentieth of a check. */
+const withoutHttp2: Plugin = {
+  name: "without-http2",
+  setup: ({ onLoad }) => onLoad({ filter: /undici.lib.dispatcher.client-h2\.js$/ }, () => ({ contents: "" })),
+};
 
-const { metafile } = await build({
-  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
-  // Two levels deep, like src/core, so that `packageFile` finds the package's root from both.
-  outdir: "dist/js",
+// Both outputs are two levels deep, like src/core, so that `packageFile` finds the package's root from each.
+const COMMON = {
   bundle: true,
   splitting: true,
   format: "esm",
@@ -17,18 +19,57 @@ const { metafile } = await build({
   minify: true,
   // jsonc-parser's `main` is a UMD build whose requires cannot be bundled.
   mainFields: ["module", "main"],
-  // Bundled CommonJS packages call `require` for Node's own modules.
-  banner: {
-    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
-  },
   // Its native binary cannot be bundled. It is optional, and only the registry loads it.
   external: ["libsql", "pg-native"],
+  plugins: [withoutHttp2],
   legalComments: "none",
   metafile: true,
   logLevel: "warning",
-});
+} as const satisfies BuildOptions;
 
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", licenceNotice(Object.keys(metafile.inputs)));
-execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {
-  stdio: "inherit",
-});
+async function buildLibrary(): Promise<string[]> {
+  const { metafile } = await build({
+    ...COMMON,
+    entryPoints: ["src/index.ts"],
+    outdir: "dist/js",
+    // Bundled CommonJS packages call `require` for Node's own modules.
+    banner: {
+      js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+    },
+  });
+  node("node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json");
+  return Object.keys(metafile.inputs);
+}
+
+/** esbuild splits only ES modules, and bin/chunks.js loads only CommonJS, so each chunk is converted. */
+async function buildCli(): Promise<string[]> {
+  const { metafile, outputFiles } = await build({
+    ...COMMON,
+    entryPoints: ["src/cli/main.ts"],
+    outdir: "dist/cli",
+    write: false,
+  });
+  mkdirSync("dist/cli", { recursive: true });
+  const convert = async ({ path, text }: { path: string; text: string }): Promise<void> => {
+    const { code } = await transform(text, {
+      format: "cjs",
+      target: COMMON.target,
+      minifyWhitespace: true,
+      supported: { "dynamic-import": false },
+      define: { "import.meta.url": "__url" },
+    });
+    writeFileSync(path, `"use strict";${code}`);
+  };
+  await Promise.all(outputFiles.map(convert));
+  node("scripts/warm-up.cjs");
+  return Object.keys(metafile.inputs);
+}
+
+function node(...args: string[]): void {
+  // Flags such as tsx's would make the compiled code unfit for a plain `node`.
+  execFileSync(process.execPath, args, { stdio: ["ignore", "ignore", "inherit"], env: {} });
+}
+
+rmSync("dist", { recursive: true, force: true });
+const inputs = await Promise.all([buildLibrary(), buildCli()]);
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", licenceNotice(inputs.flat()));

@@ -54,17 +54,7 @@ export const defineCheck: CommandDefinition = (program, { host, finish }) => {
       "\nExit codes: 0 passed, 1 a gate failed, 2 bad invocation, 3 could not be completed.",
     )
     .action(async (flags: CheckFlags) => {
-      if (!flags.offline) skipWasmOptimiser();
       const { checkCommand } = await import("../check/command.js");
       finish(await checkCommand(flags, host));
     });
 };
-
-/**
- * undici parses HTTP with WebAssembly. Node 20 optimises that in the background and will not exit until it is
- * done, which takes longer than a whole check. The flag is process-wide, so the library never sets it.
- */
-function skipWasmOptimiser(): void {
-  if (process.versions.node.startsWith("20."))
-    process.getBuiltinModule("node:v8").setFlagsFromString("--liftoff-only");
-}

@@ -16,6 +16,8 @@ export interface Host {
   /** The registry used when the user names none. */
   readonly defaultApi: string;
   now(): Date;
+  /** Called when the HTTP client has loaded, for tuning that only the owner of the process may do. */
+  beforeRequests?(): void;
 }
 
 export const DEFAULT_API = "https://vouch.tools";

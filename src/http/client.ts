@@ -41,7 +41,11 @@ interface Request {
   signal: AbortSignal;
 }
 
-export function createHttpClient(options: HttpClientOptions, host: Pick<Host, "env" | "now">): HttpClient {
+export function createHttpClient(
+  options: HttpClientOptions,
+  host: Pick<Host, "env" | "now" | "beforeRequests">,
+): HttpClient {
+  host.beforeRequests?.();
   const { timeoutMs, requestTimeoutMs = timeoutMs, maxReplyBytes = DEFAULT_MAX_REPLY_BYTES } = options;
   const { origin } = new URL(options.url);
   const deadline = performance.now() + timeoutMs;
