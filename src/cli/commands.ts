@@ -1,8 +1,10 @@
 import { defineCheck } from "./check.js";
 import type { CommandDefinition } from "./context.js";
+import { defineEval } from "./eval.js";
 import { defineGrade } from "./grade.js";
 import { defineInspect } from "./inspect.js";
 import { defineLock } from "./lock.js";
+import { defineMcp } from "./mcp.js";
 import { defineMeasure } from "./measure.js";
 import { defineOverlay } from "./overlay.js";
 import { defineRegistry } from "./registry.js";
@@ -18,4 +20,6 @@ export const COMMANDS: CommandDefinition[] = [
   defineLock,
   defineSlim,
   defineOverlay,
+  defineEval,
+  defineMcp,
 ];

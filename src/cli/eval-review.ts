@@ -1,0 +1,4 @@
+import type { CommandDefinition } from "./context.js";
+
+/** Not registered until it is finished. */
+export const defineEvalReview: CommandDefinition = () => {};
