@@ -1,0 +1,50 @@
+import { lstatSync } from "node:fs";
+import { resolve } from "node:path";
+import type { TargetRequest } from "../connect/target.js";
+import { UsageError, VouchError } from "../core/errors.js";
+import type { Outcome } from "../core/exit-code.js";
+import type { Host } from "../core/host.js";
+import { writeFileAtomically } from "../core/write-file.js";
+import { count, printable } from "../output/text.js";
+import { readOriginTools, resolveOrigin } from "./origin.js";
+import { noSuchTool, type Plan } from "./plan.js";
+import { planText } from "./plan-file.js";
+
+export interface InitFlags extends TargetRequest {
+  keep?: string[];
+  out?: string;
+  timeout?: number;
+}
+
+export async function initCommand(flags: InitFlags, host: Host): Promise<Outcome> {
+  const { keep, out } = flags;
+  if (out !== undefined && lstatSync(resolve(host.cwd, out), { throwIfNoEntry: false })) {
+    throw new UsageError(`${out} exists already. Delete it, or name another file with --out.`, "file-exists");
+  }
+  const target = await resolveOrigin(flags, host);
+  const names = [...new Set((await readOriginTools(target, flags, host)).map(({ name }) => name))];
+  if (names.length === 0)
+    throw new VouchError("no-tools", "The server lists no tools, so there is nothing to plan.");
+  const unknown = keep?.find((name) => !names.includes(name));
+  if (unknown !== undefined) throw new UsageError(`--keep: ${noSuchTool(unknown, names)}`);
+
+  const text = await planText(startingPlan(target.key, names, keep));
+  if (out === undefined) {
+    host.stdout.write(text);
+    return {};
+  }
+  await writeFileAtomically(out, text, { cwd: host.cwd });
+  const kept = new Set(keep ?? names).size;
+  host.stdout.write(`Wrote ${printable(out)}, which shows ${kept} of ${count(names.length, "tool")}.\n`);
+  return {};
+}
+
+/** An override for every tool, ready to edit. With `keep`, no other tool is shown, now or later. */
+export function startingPlan(server: string, toolNames: string[], keep?: string[]): Plan {
+  const kept = new Set(keep ?? toolNames);
+  return {
+    server,
+    ...(keep && { hide_unlisted: true }),
+    overrides: toolNames.map((name) => ({ original_name: name, hidden: !kept.has(name) })),
+  };
+}
