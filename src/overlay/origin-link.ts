@@ -55,9 +55,9 @@ export class OriginLink {
   }
 
   /** A server is cut off when it sends too much unprompted, but a client that takes it all wants it. */
-  noteTaken(bytes: number): void {
+  notePassedOn(bytes: number, isClientKeepingUp: boolean): void {
     this.unpromptedBytes += bytes;
-    if (this.unpromptedBytes < PROMPT_AFTER_BYTES) return;
+    if (this.unpromptedBytes < PROMPT_AFTER_BYTES || !isClientKeepingUp) return;
     this.send({ jsonrpc: "2.0", id: this.nextOwnId(), method: "ping" }).catch(() => {});
   }
 

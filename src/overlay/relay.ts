@@ -167,7 +167,7 @@ class Relay {
     if (this.hasEnded || (this.lastCall && !this.client.hasSpoken)) return;
     const wasKeepingUp = this.client.isKeepingUp();
     const bytes = this.client.send(message);
-    if (wasKeepingUp && !this.options.isRemote) this.origin.noteTaken(bytes);
+    if (!this.options.isRemote) this.origin.notePassedOn(bytes, wasKeepingUp);
     if (this.lastCall) this.endIfNothingIsOwed();
   }
 
