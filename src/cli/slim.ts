@@ -1,4 +1,60 @@
+import type { SlimFlags } from "../slim/command.js";
 import type { CommandDefinition } from "./context.js";
+import {
+  collect,
+  duration,
+  examples,
+  formatOption,
+  jsonOption,
+  numberBetween,
+  wholeNumber,
+} from "./flags.js";
+import { nameList } from "./name-list.js";
+import { withTarget } from "./target-flags.js";
 
-/** Not registered until it is finished. */
-export const defineSlim: CommandDefinition = () => {};
+export const defineSlim: CommandDefinition = (program, { host, finish }) => {
+  withTarget(program.command("slim"))
+    .summary("price a whole config in tokens, and trim it")
+    .description(
+      "Start a config's servers (default: .mcp.json, else mcp.json) and count what their tools cost in each message. No tool is called.",
+    )
+    .option("--user", "also Claude Code's user-level and plugin servers")
+    .option("--timeout <duration>", "the deadline for each server's answers (default: 60s)", duration)
+    .optionsGroup("Price:")
+    .option(
+      "--price <model or dollars>",
+      "a model, or the price of a million input tokens",
+      "claude-sonnet-5-5",
+    )
+    .option("--max-tokens <n>", "fail when the tools, after any trim, take more than this", wholeNumber(0))
+    .optionsGroup("Trim (a name is a server, a tool or server/tool, and may hold *):")
+    .option("--dedupe", "hide copies of a tool, all but one")
+    .option("--hide <names>", "hide these (repeatable)", nameList)
+    .option("--keep <names>", "never hide these; alone, hide all others (repeatable)", nameList)
+    .option("--hide-failing", "hide the tools that vouch check fails")
+    .option("--apply", "write plans and a second config; the original is never changed")
+    .option("--out <file>", "where the second config goes (default: beside the original)")
+    .optionsGroup("Scores, for --hide-failing:")
+    .option("--scores <file>", "a scores file to use before the registry (repeatable)", collect)
+    .option("--api <url>", `the registry (default: VOUCH_API, else ${host.defaultApi})`)
+    .option("--offline", "ask no registry, and use the bundled scores")
+    .option("--threshold <n>", "the lowest passing score, 0 to 100 (default: 70)", numberBetween(0, 100))
+    .option("--policy <path>", "thresholds, waivers and private names (default: vouch.json)")
+    .optionsGroup("Output:")
+    .addOption(formatOption())
+    .addOption(jsonOption())
+    .option("--verbose", "list every tool")
+    .addHelpText(
+      "after",
+      examples(
+        "vouch slim --user",
+        "vouch slim --config .cursor/mcp.json --max-tokens 20000",
+        'vouch slim --dedupe --hide "github/delete_*" --apply',
+        "vouch slim --hide-failing --offline --apply",
+      ),
+    )
+    .action(async (words: string[], flags: Omit<SlimFlags, "words">) => {
+      const { slimCommand } = await import("../slim/command.js");
+      finish(await slimCommand({ ...flags, words }, host));
+    });
+};

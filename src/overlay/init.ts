@@ -8,7 +8,7 @@ import { writeFileAtomically } from "../core/write-file.js";
 import { count, printable } from "../output/text.js";
 import { readOriginTools, resolveOrigin } from "./origin.js";
 import { noSuchTool, type Plan } from "./plan.js";
-import { planText } from "./plan-file.js";
+import { planText } from "./plan-text.js";
 
 export interface InitFlags extends TargetRequest {
   keep?: string[];
@@ -28,7 +28,7 @@ export async function initCommand(flags: InitFlags, host: Host): Promise<Outcome
   const unknown = keep?.find((name) => !names.includes(name));
   if (unknown !== undefined) throw new UsageError(`--keep: ${noSuchTool(unknown, names)}`);
 
-  const text = await planText(startingPlan(target.key, names, keep));
+  const text = planText(startingPlan(target.key, names, keep));
   if (out === undefined) {
     host.stdout.write(text);
     return {};

@@ -2,8 +2,6 @@ import { type DocumentPath, type ParsedDocument, readDocument } from "../core/do
 import { UsageError, VouchError } from "../core/errors.js";
 import { MEBIBYTE } from "../core/read-text.js";
 import { describeIssue, isRecord } from "../core/validation.js";
-import { jsonDocument } from "../output/json.js";
-import { printable } from "../output/text.js";
 import { type Plan, planProblems, planSchema } from "./plan.js";
 
 const MAX_PLAN_BYTES = 4 * MEBIBYTE;
@@ -52,20 +50,4 @@ async function readPlanDocument(path: string, cwd: string): Promise<ParsedDocume
 
 function invalid(message: string): UsageError {
   return new UsageError(message, "invalid-plan");
-}
-
-/** The plan as YAML that reads the same in versions 1.1 and 1.2, and stays text in a terminal. */
-export async function planText(plan: Plan): Promise<string> {
-  const { Document, visit } = await import("yaml");
-  const document = new Document(plan, { compat: "yaml-1.1", aliasDuplicateObjects: false });
-  visit(document, {
-    Scalar(_, scalar) {
-      if (typeof scalar.value === "string" && printable(scalar.value) !== scalar.value)
-        scalar.type = "QUOTE_DOUBLE";
-    },
-  });
-  // In double quotes YAML takes JSON's escapes, so JSON's way of making text inert serves here too.
-  return document
-    .toString({ lineWidth: 0, doubleQuotedAsJSON: true })
-    .replace(/(?<=^[ -]*\w+: )"[^\n]*"$/gm, (quoted) => jsonDocument(JSON.parse(quoted)).trimEnd());
 }

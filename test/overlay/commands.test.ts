@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { runCli } from "../../src/cli/program.js";
+import { vouch } from "../support/cli.js";
 import { tempFolder } from "../support/files.js";
 import { testHost } from "../support/host.js";
 import { RAW, serve } from "./support.js";
@@ -44,7 +45,7 @@ describe("init", () => {
   });
 
   test("prints a plan that hides nothing and holds nothing of the launch", async () => {
-    const { stdout } = await overlay("init", "--env", "KEY=hunter2-value", ...SERVER, "hunter2-argument");
+    const { stdout } = await vouch(["overlay", "init", "--env", "KEY=hunter2-value", ...SERVER, "hunter2-argument"]);
     expect(parse(stdout).overrides.map(({ hidden }) => hidden)).toEqual(Array(8).fill(false));
     expect(stdout).not.toContain("hunter2");
   });

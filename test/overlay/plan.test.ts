@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { UsageError } from "../../src/core/errors.js";
 import { type Plan, planProblems } from "../../src/overlay/plan.js";
-import { planText, readPlan } from "../../src/overlay/plan-file.js";
+import { readPlan } from "../../src/overlay/plan-file.js";
+import { planText } from "../../src/overlay/plan-text.js";
 import { applyPlan, viewOf } from "../../src/overlay/view.js";
 import { tempFolder } from "../support/files.js";
 
@@ -46,7 +47,7 @@ describe("reading a plan", () => {
   test("reads back what it writes, which stays text in a terminal", async () => {
     const texts = ["no", "1.0", "a: b", '"quoted"', "two\nlines", "\u001b[2J\u202e\u2028\u009b", "##[error]"];
     const plan = { overrides: texts.map((text) => ({ original_name: text, new_description: text })) };
-    const text = await planText(plan);
+    const text = planText(plan);
     expect(text).toMatch(/^[ -~\n]*$/);
     expect(text).not.toContain("##[");
     expect(text).toContain('"no"');
