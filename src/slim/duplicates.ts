@@ -1,8 +1,15 @@
 import { resolve } from "node:path";
+import type { StdioLaunch } from "../config/entry.js";
 import type { Target } from "../connect/target.js";
 import { isRecord } from "../core/validation.js";
+import { programName } from "../identity/launcher.js";
 import { findDuplicates } from "../surface/similarity.js";
 import type { BilledTool, ListedServer } from "./bill.js";
+import { SIGN_IN_FIELDS } from "./member.js";
+
+const PACKAGE_RUNNERS = ["npx", "bunx", "pnpx", "uvx"];
+/** Settings that the client applies by itself, so that they are no part of a launch. */
+const SETTING_FIELDS = ["envFile", "env_file", "settings", ...SIGN_IN_FIELDS];
 
 export interface Offer {
   server: ListedServer;
@@ -24,7 +31,7 @@ export interface Duplicates {
 export function duplicatesAcross(servers: ListedServer[]): Duplicates[] {
   const byJob = new Map<string, [Offer, ...Offer[]]>();
   for (const server of servers) {
-    const service = canonical(serviceOf(server.target));
+    const service = canonical(serviceOf(server));
     const names = new Set<string>();
     for (const tool of server.tools) {
       const { name, description, inputSchema, outputSchema, annotations } = tool.definition;
@@ -54,25 +61,23 @@ export function duplicatesAcross(servers: ListedServer[]): Duplicates[] {
   ];
 }
 
-/** All that decides what a server's tools act on. The launcher and the version do not. */
-function serviceOf({ launch, start, identity, projectFolder }: Target): unknown {
-  if (launch.kind === "remote") return [launch.url, launch.headers];
-  const surroundings = [launch.env, resolve(projectFolder, launch.cwd ?? ".")];
-  if ((start.kind === "npm" || start.kind === "pypi") && identity.name !== null) {
-    const { program, args, env, cwd, installFlags, specs } = start;
-    return [
-      identity.type,
-      identity.name,
-      specs.slice(1),
-      program,
-      args,
-      env,
-      cwd,
-      installFlags,
-      surroundings,
-    ];
-  }
-  return [launch.command, launch.args, surroundings];
+/** All that decides what a server's tools act on. Where a package is run plainly, its version does not. */
+function serviceOf({ target, member }: ListedServer): unknown {
+  const { launch, projectFolder } = target;
+  const ownSettings = SETTING_FIELDS.map((name) => member.written?.fields[name]);
+  if (launch.kind === "remote") return [launch.url, launch.headers, ownSettings];
+  const program = plainPackageOf(target, launch) ?? [launch.command, launch.args];
+  return [program, launch.env, resolve(projectFolder, launch.cwd ?? "."), ownSettings];
+}
+
+/** As in `npx -y <package> <args>`. Any other flag, or a wrapper, may bring settings of its own. */
+function plainPackageOf({ start, identity }: Target, { command, args }: StdioLaunch): unknown {
+  if ((start.kind !== "npm" && start.kind !== "pypi") || identity.name === null) return undefined;
+  const leading = args
+    .slice(0, args.length - start.args.length)
+    .filter((arg) => arg !== "-y" && arg !== "--yes");
+  const isPlain = PACKAGE_RUNNERS.includes(programName(command)) && leading.length === 1;
+  return isPlain ? [identity.type, identity.name, start.args] : undefined;
 }
 
 /** JSON in which the order of keys makes no difference. */

@@ -2,6 +2,17 @@ import type { ServerEntry } from "../config/entry.js";
 import type { InvalidTarget, Target } from "../connect/target.js";
 import type { DocumentPath } from "../core/document.js";
 
+/** Fields with which a client signs in by itself. The overlay has no part in that. */
+export const SIGN_IN_FIELDS = [
+  "oauth",
+  "auth",
+  "authProviderType",
+  "headersHelper",
+  "scopes",
+  "apiKey",
+  "bearer_token",
+];
+
 /** One of the servers that a client loads together. */
 export interface Member {
   target: Target | InvalidTarget;

@@ -11,7 +11,7 @@ import type { Host } from "../core/host.js";
 import { readTextFile } from "../core/read-text.js";
 import { isRecord } from "../core/validation.js";
 import { shortList } from "../output/list.js";
-import type { Member, WrittenEntry } from "./member.js";
+import { type Member, SIGN_IN_FIELDS, type WrittenEntry } from "./member.js";
 
 export interface MemberRequest extends TargetRequest {
   user?: boolean;
@@ -23,17 +23,6 @@ export interface Members {
   /** Plugin files that could not be read, so that some servers may be missing. */
   errors: VouchError[];
 }
-
-/** Fields with which a client signs in by itself. The overlay has no part in that. */
-const SIGN_IN_FIELDS = [
-  "oauth",
-  "auth",
-  "authProviderType",
-  "headersHelper",
-  "scopes",
-  "apiKey",
-  "bearer_token",
-];
 
 /** The servers that one client loads in this project. Several clients' servers never share a bill. */
 export async function findMembers(request: MemberRequest, host: Host): Promise<Members> {

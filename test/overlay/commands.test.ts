@@ -45,7 +45,14 @@ describe("init", () => {
   });
 
   test("prints a plan that hides nothing and holds nothing of the launch", async () => {
-    const { stdout } = await vouch(["overlay", "init", "--env", "KEY=hunter2-value", ...SERVER, "hunter2-argument"]);
+    const { stdout } = await vouch([
+      "overlay",
+      "init",
+      "--env",
+      "KEY=hunter2-value",
+      ...SERVER,
+      "hunter2-argument",
+    ]);
     expect(parse(stdout).overrides.map(({ hidden }) => hidden)).toEqual(Array(8).fill(false));
     expect(stdout).not.toContain("hunter2");
   });
