@@ -1,3 +1,5 @@
+import { matchesPattern } from "../core/pattern.js";
+
 /** What `--hide` and `--keep` take: `server`, `tool` or `server/tool`, in which `*` stands for any text. */
 export interface Selector {
   text: string;
@@ -17,18 +19,4 @@ export function selectorOf(text: string): Selector {
     coversTool: (key, name) =>
       coversServer(key) || matches(name) || (text.includes("/") && matches(`${key}/${name}`)),
   };
-}
-
-function matchesPattern(pattern: string, text: string): boolean {
-  const [first = "", ...others] = pattern.split("*");
-  const last = others.pop();
-  if (last === undefined) return text === first;
-  if (!text.startsWith(first)) return false;
-  let position = first.length;
-  for (const part of others) {
-    const index = text.indexOf(part, position);
-    if (index < 0) return false;
-    position = index + part.length;
-  }
-  return text.slice(position).endsWith(last);
 }
