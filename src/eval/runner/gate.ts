@@ -1,0 +1,23 @@
+import type { Run } from "../runs/format.js";
+import type { Summary } from "../runs/summary.js";
+
+/** Sums of shares such as 1/3 are a hair off. */
+const ROUNDING = 1e-9;
+
+export interface Gate {
+  minHitRate: number;
+  /** `unknown` is a run with attempts that were not scored, which could still have met the minimum. */
+  status: "pass" | "fail" | "unknown";
+}
+
+export function isComplete({ settings }: Run, { tasks }: Summary): boolean {
+  return tasks.every(({ scored }) => scored === settings.runs);
+}
+
+/** An error is never a miss, so the gate fails only if it would with a hit for every attempt that was not scored. */
+export function judgeGate(run: Run, summary: Summary, minHitRate: number): Gate {
+  const misses = summary.tasks.reduce((sum, { scored, hits }) => sum + scored - hits, 0);
+  const highest = 1 - misses / (run.tasks.length * run.settings.runs);
+  if (highest < minHitRate - ROUNDING) return { minHitRate, status: "fail" };
+  return { minHitRate, status: isComplete(run, summary) ? "pass" : "unknown" };
+}
