@@ -1,5 +1,8 @@
 import type { CheckOptions } from "./check/options.js";
 import type { CheckReport } from "./check/report.js";
+import { processHost } from "./core/host.js";
+import type { ToolCaller, WrapClientOptions } from "./telemetry/options.js";
+import { createWrapper } from "./telemetry/wrap-client.js";
 
 export type { CheckOptions } from "./check/options.js";
 export type {
@@ -15,6 +18,9 @@ export type {
 } from "./check/report.js";
 export { UsageError, VouchError } from "./core/errors.js";
 export type { Identity, IdentityType } from "./identity/identity.js";
+export type { ReportedServer, ToolCaller, WrapClientOptions } from "./telemetry/options.js";
+
+const wrap = createWrapper(processHost());
 
 /**
  * Checks a client config against published scores, and returns what `vouch check --json` prints.
@@ -24,4 +30,16 @@ export async function check(options: CheckOptions = {}): Promise<CheckReport> {
   // Loaded on first use, so that importing the package stays cheap.
   const { checkWithOptions } = await import("./check/library.js");
   return checkWithOptions(options);
+}
+
+/**
+ * Counts the outcomes of a connected MCP client's tool calls, and reports them to a registry under a weekly
+ * pseudonym. It changes `client` in place and returns it. Unless `report` is `true` it does nothing at all,
+ * and it rejects only with a `UsageError` for a bad option.
+ */
+export async function wrapClient<Client extends ToolCaller>(
+  client: Client,
+  options?: WrapClientOptions,
+): Promise<Client> {
+  return wrap(client, options);
 }

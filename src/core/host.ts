@@ -35,8 +35,13 @@ export function processHost(): Host {
       return process.stderr;
     },
     env: process.env,
-    cwd: process.cwd(),
-    home: homedir(),
+    // These two can throw, which must not happen merely because the library was imported.
+    get cwd() {
+      return process.cwd();
+    },
+    get home() {
+      return homedir();
+    },
     platform: process.platform,
     defaultApi: DEFAULT_API,
     now: () => new Date(),

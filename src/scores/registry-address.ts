@@ -13,6 +13,7 @@ export interface RegistryAddress {
 export function registryAddress(
   api: string | undefined,
   { env, defaultApi }: Pick<Host, "env" | "defaultApi">,
+  optionName = "--api",
 ): RegistryAddress {
   const named = api ?? (env.VOUCH_API || undefined);
   if (named === undefined) return { url: defaultApi, isNamed: false, token: null };
@@ -20,7 +21,7 @@ export function registryAddress(
   if (token !== null && !/^[!-~]+$/.test(token)) {
     throw new UsageError("VOUCH_TOKEN holds a space or another character that no token has.");
   }
-  return { url: baseUrl(named, api === undefined ? "VOUCH_API" : "--api"), isNamed: true, token };
+  return { url: baseUrl(named, api === undefined ? "VOUCH_API" : optionName), isNamed: true, token };
 }
 
 /** The messages leave the value out, since a mistaken one may hold a password. */
