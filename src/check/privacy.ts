@@ -1,4 +1,5 @@
 import { holdsIssuedToken } from "../config/secrets.js";
+import { matchesPattern } from "../core/pattern.js";
 import type { Identity } from "../identity/identity.js";
 import { isPublicHost } from "../identity/names.js";
 import { MAX_QUERY_LENGTH } from "../scores/api-paths.js";
@@ -41,26 +42,11 @@ export function isPrivate({ key, identity, url, id }: Names, patterns: string[])
   if (url !== undefined && URL.canParse(url)) names.push(new URL(url).hostname.replace(/\.$/, ""));
   return patterns
     .flatMap((pattern) => [pattern, canonicalName(identity.type, pattern)])
-    .some((pattern) => names.some((name) => fits(pattern.toLowerCase(), name.toLowerCase())));
+    .some((pattern) => names.some((name) => matchesPattern(pattern.toLowerCase(), name.toLowerCase())));
 }
 
 /** The id, the name, and the name's first part: an npm scope, or the host of an image or a repository. */
 function spellingsOf(id: string): string[] {
   const name = nameInId(id);
   return [id, name, name.replace(/[:/].*/s, "")];
-}
-
-/** `*` stands for any text. A regular expression would backtrack on a pattern with many of them. */
-function fits(pattern: string, name: string): boolean {
-  const [first = "", ...middle] = pattern.split("*");
-  const last = middle.pop();
-  if (last === undefined) return name === first;
-  if (!name.startsWith(first)) return false;
-  let position = first.length;
-  for (const part of middle) {
-    const found = name.indexOf(part, position);
-    if (found === -1) return false;
-    position = found + part.length;
-  }
-  return name.slice(position).endsWith(last);
 }

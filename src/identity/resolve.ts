@@ -14,6 +14,7 @@ import {
   UNKNOWN,
 } from "./launcher.js";
 import { LAUNCHERS } from "./launchers/index.js";
+import { resolveOverlay } from "./launchers/overlay.js";
 import type { Resolution } from "./resolution.js";
 import { readUrl } from "./specs/url.js";
 
@@ -76,6 +77,8 @@ function resolvePackage(outer: Resolution, args: string[], program: string | nul
 
 /** Sees through a wrapper that is not known by name: `<wrapper> … -- <launcher> …`, or `<wrapper> npx …`. */
 function resolveWrapped(args: string[], state: State): Resolution | undefined {
+  const overlaid = resolveOverlay(args, contextOf(state));
+  if (overlaid) return overlaid;
   const start = args.slice(0, -1).findIndex((arg, position) => {
     const previous = args[position - 1] ?? "";
     if (previous === "--") return isLauncher(arg);

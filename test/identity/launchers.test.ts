@@ -4,6 +4,15 @@ import { resolve, summary } from "./support.js";
 const DIGEST = `sha256:${"ab12".repeat(16)}`;
 
 const CASES: Record<string, [string | string[], string][]> = {
+  "vouch's own overlay": [
+    ["vouch overlay serve --plan p.yaml -- npx -y files@1.2.0", "npm files 1.2.0"],
+    ["node node_modules/@vouch-tools/cli/bin/vouch.js overlay serve --plan p.yaml -- own-server", "local"],
+    [
+      "node /opt/vouch.js overlay serve --plan p.yaml -- https://mcp.example.com/mcp",
+      "remote mcp.example.com",
+    ],
+    ["vouch overlay serve --plan p.yaml --url-from UNSET", "unknown"],
+  ],
   "npx and npm exec": [
     ["npx files", "npm files"],
     ["npx -y @example/files@1.2.0 /data", "npm @example/files 1.2.0"],
