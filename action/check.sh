@@ -44,19 +44,19 @@ add() {
 
 measure_status=0
 if is_on measure "$INPUT_MEASURE" || [[ -n $INPUT_MEASURE_SERVERS ]]; then
-  configs=$(lines "$INPUT_CONFIG")
-  if [[ -z $configs ]]; then
-    if [[ -e .mcp.json || ! -e mcp.json ]]; then configs=.mcp.json; else configs=mcp.json; fi
+  config=$(lines "$INPUT_CONFIG")
+  if [[ -z $config ]]; then
+    if [[ -e .mcp.json || ! -e mcp.json ]]; then config=.mcp.json; else config=mcp.json; fi
   fi
-  if [[ -n $INPUT_MEASURE_SERVERS && $configs == *$'\n'* ]]; then
-    refuse "The input measure-servers works with one config. Use a step for each."
+  # A local server is recorded under its key, and one key may be two servers in two configs.
+  if [[ $config == *$'\n'* ]] || is_on all "$INPUT_ALL" || is_on user "$INPUT_USER"; then
+    refuse "Measuring works with one config, and without all or user. Use a step for each config."
   fi
   add server "$INPUT_MEASURE_SERVERS"
-  while IFS= read -r config; do
-    # Judging is left to check, which knows the policy.
-    vouch measure "--config=$config" "--out=$work/scores.json" --threshold=0 "${flags[@]}" </dev/null ||
-      measure_status=$?
-  done <<<"$configs"
+  # Judging is left to check, which knows the policy. With no threshold, the status says only whether all was measured.
+  vouch measure "--config=$config" "--out=$work/scores.json" "--evidence=$work/evidence.json" --threshold=0 \
+    "${flags[@]}" </dev/null >/dev/null || measure_status=$?
+  if [[ -f $work/evidence.json ]]; then vouch measure "--from-evidence=$work/evidence.json" || true; fi
   flags=()
   if [[ -f $work/scores.json ]]; then add scores "$work/scores.json"; fi
 fi

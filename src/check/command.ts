@@ -6,6 +6,7 @@ import {
   type Presentation,
   planOutput,
   printOutput,
+  refuseToOverwrite,
   writeOutputFiles,
 } from "../output/formats.js";
 import { printable, printableLines } from "../output/text.js";
@@ -33,6 +34,13 @@ export async function checkCommand(flags: CheckFlags, host: Host): Promise<Outco
   });
 
   const checked = await runCheck(options, host);
+  const inputs = [
+    checked.servers.map(({ location }) => location.path),
+    options.config,
+    options.scores,
+    options.policy,
+  ];
+  refuseToOverwrite(plan, inputs.flat(), host.cwd);
   // Files come first, so that the printed report can tell of one that could not be written.
   const report = withErrors(checked, await writeOutputFiles(plan, present(checked), host));
   await printOutput(plan, present(report), host);

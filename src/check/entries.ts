@@ -5,6 +5,7 @@ import { literalSecretPlaces } from "../config/secrets.js";
 import { VouchError } from "../core/errors.js";
 import type { Host } from "../core/host.js";
 import type { Identity } from "../identity/identity.js";
+import type { Resolution } from "../identity/resolution.js";
 import { resolveLaunch } from "../identity/resolve.js";
 import { shortList } from "../output/list.js";
 import type { WantedVersion } from "../scores/versions.js";
@@ -72,20 +73,32 @@ function describe(entry: ServerEntry, projectFolder: string, policy: Policy): En
   const resolution = launch.kind === "invalid" ? undefined : resolveLaunch(launch, { projectFolder });
   const identity = resolution?.identity ?? { type: "unknown", name: null, version: null };
   const range = resolution?.range ?? null;
-  const url = resolution?.start.kind === "remote" ? resolution.start.url : undefined;
+  const origins = resolution && launch.kind !== "invalid" ? originsOf(launch, resolution) : [];
+  // The launch's version is that of another package, such as an image that holds the one that the policy names.
+  const isOtherPackage = own.match !== undefined && own.match !== `${identity.type}:${identity.name}`;
+  const version = isOtherPackage
+    ? (own.version ?? identity.version)
+    : (identity.version ?? own.version ?? null);
   return {
     key,
     location,
     identity,
-    wanted: { version: identity.version ?? own.version ?? null, range },
+    wanted: { version, range },
     configHasVersion: launch.kind !== "invalid" && mentions(launch, identity.version ?? range),
     exclusion: exclusionOf(entry, own),
     policy: own,
-    isPrivate: isPrivate({ key, identity, url, id: own.match }, policy.private),
+    isPrivate: isPrivate({ key, identity, origins, id: own.match }, policy.private),
     secretPlaces: launch.kind === "invalid" ? [] : literalSecretPlaces(launch),
     disabledTools,
     enabledTools,
   };
+}
+
+/** A named package's own arguments are left out: a private database does not make its public server private. */
+function originsOf(launch: Launch, { identity, start }: Resolution): string[] {
+  if (start.kind === "remote") return [start.url];
+  if (identity.name === null && launch.kind === "stdio") return [launch.command, ...launch.args];
+  return "installFlags" in start ? [...start.installFlags, ...start.specs] : [];
 }
 
 function exclusionOf({ disabled, launch }: ServerEntry, { skip }: ServerPolicy): Entry["exclusion"] {

@@ -27,19 +27,22 @@ export function namesPrivateHost(term: string): boolean {
 interface Names {
   key: string;
   identity: Identity;
-  /** Where it connects. An internal host has no name in the identity. */
-  url: string | undefined;
+  /** Words of the launch that say where the server comes from, beyond what its identity shows. */
+  origins: string[];
   /** The server that the policy says it is. */
   id: string | undefined;
 }
 
 /** Whether any name of an entry fits one of the policy's `private` patterns, in any case. */
-export function isPrivate({ key, identity, url, id }: Names, patterns: string[]): boolean {
+export function isPrivate({ key, identity, origins, id }: Names, patterns: string[]): boolean {
   if (patterns.length === 0) return false;
   const names = [key];
   if (identity.name !== null) names.push(...spellingsOf(`${identity.type}:${identity.name}`));
   if (id !== undefined) names.push(...spellingsOf(id));
-  if (url !== undefined && URL.canParse(url)) names.push(new URL(url).hostname.replace(/\.$/, ""));
+  for (const word of origins.flatMap((origin) => origin.split(/[\s"'=,}]|:-/))) {
+    const place = word.replace(/^[\w+.-]+:\/\/(?:[^/]*@)?|^[\w.-]+@(?=[^/]*:)/, "");
+    names.push(place.replace(/(?<!^)@.*/s, ""), place.replace(/\.?[:/?#].*|\.$/s, ""));
+  }
   return patterns
     .flatMap((pattern) => [pattern, canonicalName(identity.type, pattern)])
     .some((pattern) => names.some((name) => matchesPattern(pattern.toLowerCase(), name.toLowerCase())));

@@ -58,7 +58,8 @@ function coverage(tools: ToolReport[]): string {
 function howToFix({ fixedIn }: Facts, entry: Entry, policy: string, place: string): string {
   if (fixedIn === null)
     return `No measured version fixes this. To accept a failure, add a waiver to ${policy}.`;
-  const step = entry.configHasVersion ? `Change the version in ${place}.` : "Upgrade the installed package.";
+  let step = entry.wanted.version === null ? `Pin it in ${place}.` : "Upgrade the installed package.";
+  if (entry.configHasVersion) step = `Change the version in ${place}.`;
   return `Fixed in ${fixedIn}. ${step}`;
 }
 

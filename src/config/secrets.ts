@@ -58,7 +58,12 @@ export function holdsIssuedToken(text: string): boolean {
 function placesIn(field: string, table: Record<string, string>): string[] {
   return Object.entries(table)
     .filter(([name, value]) => isNamedSecret(name, withDefaults(value)) || holdsSecret(value))
-    .map(([name]) => (/^[\w.-]{1,100}$/.test(name) && !holdsIssuedToken(name) ? `${field}.${name}` : field));
+    .map(([name]) => placeOf(field, name));
+}
+
+/** `env.NAME`, or only `env` where the name looks as if a value had been written into it. */
+export function placeOf(field: string, name: string): string {
+  return /^[\w.-]{1,100}$/.test(name) && !holdsIssuedToken(name) ? `${field}.${name}` : field;
 }
 
 function holdsSecret(written: string): boolean {

@@ -4,6 +4,7 @@ import { isRecord } from "../core/validation.js";
 import { splitCommand } from "./command.js";
 import type { InvalidLaunch, Launch, RemoteLaunch, ServerEntry, StdioLaunch } from "./entry.js";
 import { type Fields, flatten, namesIn, SPELLINGS, type Transport, transportOf } from "./fields.js";
+import { placeOf } from "./secrets.js";
 import { splitWords } from "./shell-words.js";
 
 /** No system starts a command that is much longer. */
@@ -127,7 +128,7 @@ function readTable(fields: Fields, spellings: string[]): Record<string, string> 
   return Object.fromEntries(
     Object.entries(table)
       .filter(([name, value]) => value !== null && !/^(?:\/\/|#|[_$]+comment)/i.test(name))
-      .map(([name, value]) => [name, readScalar(value, `${field}.${name}`)]),
+      .map(([name, value]) => [name, readScalar(value, placeOf(field, name))]),
   );
 }
 

@@ -37,10 +37,17 @@ export function packageAt(written: string, setting: Setting): Named | undefined 
 /** The project's own dependency that has this name, or a program of this name. */
 export function dependencyNamed(name: string, setting: Setting): Named | undefined {
   if (!isNpmName(name) || setting.folder === null || setting.isElsewhere) return undefined;
-  const path = [`node_modules/.bin/${name}`, `node_modules/${name}/package.json`].find((candidate) =>
-    existsSync(join(setting.folder ?? "", candidate)),
-  );
+  const prefix = npmPrefix(setting.folder) ?? setting.folder;
+  const path = [`.bin/${name}`, `${name}/package.json`]
+    .map((candidate) => join(prefix, "node_modules", candidate))
+    .find(existsSync);
   return path ? packageAt(path, setting) : undefined;
+}
+
+/** The nearest folder that npm takes for a project. */
+function npmPrefix(folder: string): string | undefined {
+  if (["package.json", "node_modules"].some((name) => existsSync(join(folder, name)))) return folder;
+  return dirname(folder) === folder ? undefined : npmPrefix(dirname(folder));
 }
 
 /** A path on this machine, or null if it depends on a variable or belongs to another system. */

@@ -69,10 +69,20 @@ function resolvePackage(outer: Resolution, args: string[], program: string | nul
   const id = `${outer.identity.type}:${outer.identity.name}`;
   const byProgram = program === null ? undefined : BY_PROGRAM.get(programName(program));
   const launcher = byProgram ?? BY_PACKAGE.get(id) ?? BY_PACKAGE.get(id.replace(/@[^/]+/, "*"));
-  const inner = launcher?.resolve(args, contextOf(state)) ?? resolveWrapped(args, state);
+  const inner = launcher?.resolve(args, contextOf(state)) ?? resolveInPackageArguments(args, state);
   if (!inner) return outer;
   // What a package runs as written, such as tsx's script, still needs that package installed.
   return inner.start.kind === "as-written" ? { ...inner, start: outer.start } : inner;
+}
+
+/** A package's arguments may be a command that it wraps, or only a list of commands that it allows. */
+function resolveInPackageArguments(args: string[], state: State): Resolution | undefined {
+  const [first = ""] = args;
+  const afterDashes = args.includes("--") ? args.slice(args.indexOf("--") + 1) : [];
+  const wrapped = resolveWrapped(args, state);
+  if (wrapped) return afterDashes.length > 0 || isLauncher(first) || first === "overlay" ? wrapped : UNKNOWN;
+  const runsCommand = first === "run" && /^[^-]/.test(afterDashes[0] ?? "");
+  return runsCommand ? resolveCommand(afterDashes, state) : undefined;
 }
 
 /** Sees through a wrapper that is not known by name: `<wrapper> … -- <launcher> …`, or `<wrapper> npx …`. */

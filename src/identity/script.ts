@@ -44,7 +44,12 @@ export function resolveScript(
   if (alternatives.length > MAX_ALTERNATIVES) return UNKNOWN;
   const results = alternatives.map((candidate) => resolveCandidate(candidate, positionals, context));
   const last = results.at(-1);
-  return last && results.every(({ identity }) => sameIdentity(identity, last.identity)) ? last : UNKNOWN;
+  // After a `;`, the last command may be the clean-up for a package that ran before it.
+  const [before, final] = candidates.slice(-2);
+  const mayBeCleanUp = before && final?.after === ";" && final.words[0] !== "exec";
+  const earlier = mayBeCleanUp ? [resolveCandidate(before, positionals, context)] : [];
+  const rivals = [...results, ...earlier.filter(({ identity }) => identity.name !== null)];
+  return last && rivals.every(({ identity }) => sameIdentity(identity, last.identity)) ? last : UNKNOWN;
 }
 
 /**

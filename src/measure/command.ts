@@ -4,7 +4,13 @@ import { UsageError, type VouchError } from "../core/errors.js";
 import type { Outcome } from "../core/exit-code.js";
 import type { Host } from "../core/host.js";
 import { writeFileAtomically } from "../core/write-file.js";
-import { type FormatRequest, planOutput, printOutput, writeOutputFiles } from "../output/formats.js";
+import {
+  type FormatRequest,
+  planOutput,
+  printOutput,
+  refuseToOverwrite,
+  writeOutputFiles,
+} from "../output/formats.js";
 import { jsonDocument } from "../output/json.js";
 import { startProgress } from "../output/progress.js";
 import { printableLines } from "../output/text.js";
@@ -36,6 +42,7 @@ export async function measureCommand(flags: MeasureFlags, host: Host): Promise<O
   const { out, threshold = DEFAULT_THRESHOLD } = flags;
   const { cwd } = host;
   const plan = planOutput(flags, cwd);
+  refuseToOverwrite(plan, [flags.config, flags.cases, flags.fromEvidence, out], cwd);
   const cases = flags.cases === undefined ? [] : await readCases(flags.cases, cwd);
   // A file that cannot be merged into is better found before the work than after it.
   if (out !== undefined) await scoresToMergeInto(out, cwd);

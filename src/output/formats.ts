@@ -47,6 +47,15 @@ export function planOutput(flags: { format?: FormatRequest[]; json?: boolean }, 
   return { stdout, files: [...files.values()] };
 }
 
+/** A slip such as `--format json=.mcp.json` must not cost the user a file. */
+export function refuseToOverwrite(plan: OutputPlan, inputs: (string | undefined)[], cwd: string): void {
+  const read = new Set(
+    [...new Set(inputs)].flatMap((path) => (path === undefined ? [] : resolve(cwd, path))),
+  );
+  const clash = plan.files.find(({ file }) => read.has(resolve(cwd, file)));
+  if (clash) throw new UsageError(`--format would overwrite ${clash.file}, which this command reads.`);
+}
+
 /** Writes every file that can be written, and returns an error for each of the others. */
 export async function writeOutputFiles(
   plan: OutputPlan,

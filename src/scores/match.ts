@@ -26,7 +26,12 @@ export async function matchServer({ key, identity, id }: WantedServer, find: Fin
     return decide(named, "policy");
   }
   const { type, name } = identity;
-  if (name === null) return decide(await find(key), "key");
+  if (name === null) {
+    const named = await find(key);
+    // A measurement of the entry itself leaves no doubt, whichever packages also go by its key.
+    const own = named.filter((server) => server.type === "local" && server.name === key);
+    return decide(own.length > 0 ? own : named, "key");
+  }
 
   // People give one key to different servers, and one name can exist in several ecosystems.
   const isLaunched = (server: KnownServer): boolean =>

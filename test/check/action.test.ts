@@ -8,6 +8,8 @@ import { ROOT } from "../support/cli.js";
 import { tempFolder } from "../support/files.js";
 import { canRun, need } from "../support/needs.js";
 import { searchHandler, serveHandlers } from "../support/registry.js";
+import { needSandbox } from "../support/sandbox.js";
+import { entry } from "../support/servers.js";
 import { BROKEN, FILES, HEALTHY, project, script } from "./support.js";
 
 const readYaml = (path) => parse(readFileSync(join(ROOT, path), "utf8"));
@@ -72,6 +74,7 @@ describe("the Action", () => {
     [{ all: "true" }, 1],
     [{ config: ".mcp.json\r\n\n  .cursor/mcp.json \n" }, 1],
     [{ strict: "yes" }, 2],
+    [{ measure: "true", config: ".mcp.json\n.cursor/mcp.json" }, 2],
     [{ policy: "gone.json" }, 2],
     [{ timeout: "5" }, 2],
     [{ baseline: "gone.json" }, 3],
@@ -81,6 +84,17 @@ describe("the Action", () => {
     });
     const { code, outputs } = await runAction(context, files, { ...OFFLINE, ...inputs });
     expect([code, outputs["exit-code"]]).toEqual([exitCode, `${exitCode}`]);
+  });
+
+  test("measures the config's own servers first, and gates on them", async (context) => {
+    needSandbox(context);
+    const files = project({ own: entry("faults", "--only=throws"), other: script });
+    const { code, stdout, outputs } = await runAction(context, files, {
+      ...OFFLINE,
+      "measure-servers": "own",
+    });
+    expect([code, outputs["failed-tools"]]).toEqual([1, "1"]);
+    expect(stdout).toContain("1 tool under 70");
   });
 
   test("passes its token to the registry", async (context) => {

@@ -194,3 +194,13 @@ describe.each([
     expect(await shapeOf(files)).toEqual(await shapeOf(plain));
   });
 });
+
+test("a format is not written over the config", async () => {
+  const { code, stderr, cwd } = await run(project({ files: BROKEN }), [
+    ...OFFLINE,
+    "--format",
+    "json=./.mcp.json",
+  ]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining("would overwrite ./.mcp.json")]);
+  expect(readFileSync(join(cwd, ".mcp.json"), "utf8")).toContain("mcpServers");
+});

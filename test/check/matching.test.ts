@@ -123,3 +123,32 @@ describe("several scores files", () => {
     expect((await serverWith(BROKEN, [FILES[0]], [FILES[1]])).fixedIn).toBe("1.3.0");
   });
 });
+
+test("a local server's own record wins over a package that has its key as an alias", async () => {
+  const own = measurement({ type: "local", name: "files", version: null, tools: [tool("read", 20)] });
+  expect(await serverFor("files", script, [...FILES, own])).toMatchObject({
+    status: "fail",
+    match: { id: "local:files" },
+  });
+});
+
+test.each([
+  [".", ["-p", "@example/files", "serve"], "1.2.0"],
+  [".", ["@example/files@>=1"], "1.2.0"],
+  [".", ["@example/files@^1.3"], "1.3.0"],
+  ["tools", ["@example/files"], "1.2.0"],
+])("with 1.2.0 installed, npx in %s with %j is checked at %s", async (cwd, args, version) => {
+  const installed = {
+    "node_modules/@example/files/package.json": { name: "@example/files", version: "1.2.0" },
+    "tools/empty": "",
+  };
+  const report = await reportOf(project({ files: { command: "npx", args, cwd } }, FILES, installed));
+  expect(report.servers[0].match.version).toBe(version);
+});
+
+test("the policy's version is that of the package that it names, not the image's tag", async () => {
+  const policy = { servers: { files: { match: "npm:@example/files", version: "1.2.0" } } };
+  const image = { command: "docker", args: ["run", "example/files:9.0.0"] };
+  const report = await reportOf(project({ files: image }, FILES, { "vouch.json": policy }));
+  expect(report.servers[0]).toMatchObject({ status: "fail", match: { version: "1.2.0" } });
+});

@@ -60,6 +60,12 @@ describe("what is asked", () => {
       inside: { url: "http://wiki.internal/mcp" },
       image: { command: "docker", args: ["run", "images.corp.example/team/tool"] },
       matched: script,
+      "inner-image": { command: "docker", args: ["run", "-i", "images.internal/team/tool"] },
+      "inner-git": { command: "uvx", args: ["--from", "git+https://git.internal/team/tool", "tool"] },
+      "by-default": { url: "${URL:-https://mcp.internal/mcp}" },
+      "by-port": { url: "https://mcp.internal:${PORT}/mcp" },
+      "two-packages": { command: "npx", args: ["-p", "@corp/a", "-p", "@corp/b", "serve"] },
+      "own-registry": { command: "npx", args: ["--registry=https://npm.corp.example", "unscoped@1.2.3"] },
     };
     const policy = {
       private: ["secret-*", "@corp/*", "Corp_*", "*.corp.example", "*.internal"],

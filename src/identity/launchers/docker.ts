@@ -1,6 +1,7 @@
 import { type FlagLists, grammar, lastValue, leadingFlags } from "../flags.js";
 import { type Context, type Launcher, LOCAL, type Named, UNKNOWN } from "../launcher.js";
 import { readImage } from "../specs/oci.js";
+import { isUrl } from "../specs/url.js";
 
 const GLOBAL = grammar({
   valued: `--config --context -c --host -H --log-level -l --tlscacert --tlscert --tlskey --connection --url
@@ -36,6 +37,13 @@ const RUNTIME_IMAGES = [
   "node",
   "python",
   "golang",
+  "ruby",
+  "php",
+  "rust",
+  "eclipse-temurin",
+  "openjdk",
+  "amazoncorretto",
+  "busybox",
   "alpine",
   "debian",
   "ubuntu",
@@ -44,8 +52,11 @@ const RUNTIME_IMAGES = [
   "astral/uv",
   "ghcr.io/astral-sh/uv",
   "mcr.microsoft.com/dotnet/sdk",
+  "mcr.microsoft.com/dotnet/runtime",
+  "mcr.microsoft.com/dotnet/aspnet",
   "mcr.microsoft.com/playwright",
 ];
+const DOCKER_HUB_MIRROR = /^(?:public\.ecr\.aws\/docker|mirror\.gcr\.io)\/library\//;
 const GATEWAY_IMAGES = ["docker/mcp-gateway", "alpine/socat"];
 
 export const docker: Launcher = {
@@ -75,11 +86,24 @@ function identifyRun(args: string[], context: Context): Named {
   const [reference = "", ...imageArgs] = parsed.rest;
   const image = readImage(reference);
   const name = image.identity.name ?? "";
-  if (GATEWAY_IMAGES.includes(name)) return UNKNOWN;
+  if (GATEWAY_IMAGES.includes(name) || mayBeVariableValue(args, parsed.rest)) return UNKNOWN;
   const inside = context.within({ isElsewhere: true });
-  if (!RUNTIME_IMAGES.includes(name))
-    return inside.runPackage({ ...image, start: { kind: "container" } }, imageArgs);
-
   const entrypoint = lastValue(parsed, "--entrypoint");
-  return inside.run(entrypoint ? [entrypoint, ...imageArgs] : imageArgs);
+  // With an interpreter as its entry point, any image is only a runtime.
+  if (RUNTIME_IMAGES.includes(name.replace(DOCKER_HUB_MIRROR, "")) || context.isLauncher(entrypoint ?? "")) {
+    return inside.run(entrypoint ? [entrypoint, ...imageArgs] : imageArgs);
+  }
+  return inside.runPackage({ ...image, start: { kind: "container" } }, imageArgs);
+}
+
+/** In `-e KEY secret owner/image`, a missing `=` puts the secret where the image belongs. */
+function mayBeVariableValue(args: string[], rest: string[]): boolean {
+  const [word = "", ...later] = rest;
+  const [flag = "", variable = ""] = args.slice(0, args.length - rest.length).slice(-2);
+  const followsName = (flag === "-e" || flag === "--env") && /^\w+=?$/.test(variable);
+  return (
+    followsName &&
+    !word.includes("/") &&
+    later.some((each) => /^[\w.-]+[/:][\w.:/@-]+$/.test(each) && !isUrl(each))
+  );
 }

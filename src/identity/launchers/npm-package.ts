@@ -1,5 +1,14 @@
+import satisfies from "semver/functions/satisfies.js";
 import { dependencyNamed, packageAt } from "../installed.js";
-import { asWritten, type Context, LOCAL, packageStart, programName, UNKNOWN } from "../launcher.js";
+import {
+  asWritten,
+  type Context,
+  LOCAL,
+  type Named,
+  packageStart,
+  programName,
+  UNKNOWN,
+} from "../launcher.js";
 import type { Resolution } from "../resolution.js";
 import { readNpmSpec } from "../specs/npm.js";
 
@@ -28,15 +37,23 @@ export function runNpmPackage(run: NpmRun, context: Context): Resolution {
   );
   const asked = main === undefined ? UNKNOWN : readNpmSpec(main);
 
-  if (program === null) {
-    const byName = run.prefersInstalled ? dependencyNamed(first, context) : undefined;
-    if (byName) return context.runPackage({ ...byName, start }, args);
-    const byPath = asked.identity.type === "local" ? packageAt(first, context) : undefined;
+  const installed =
+    run.prefersInstalled && main !== undefined ? installedFor(main, asked, context) : undefined;
+  if (program === null && !installed && asked.identity.type === "local") {
+    const byPath = packageAt(first, context);
     if (byPath) return context.runPackage(asWritten(byPath), args);
   }
   // With `--package`, the program may also be any file.
   const isFile = program !== null && /[\\/]/.test(program) && !program.startsWith("@");
-  return context.runPackage({ ...(isFile ? LOCAL : asked), start }, args, program);
+  return context.runPackage({ ...(isFile ? LOCAL : (installed ?? asked)), start }, args, program);
+}
+
+/** The project's own copy, where the spec is a bare name or a range that the copy is in. */
+function installedFor(spec: string, { identity, range }: Named, context: Context): Named | undefined {
+  if (range === null) return dependencyNamed(spec, context);
+  const installed = dependencyNamed(identity.name ?? "", context);
+  const { name, version } = installed?.identity ?? {};
+  return name === identity.name && version && satisfies(version, range) ? installed : undefined;
 }
 
 /** Runs a program from the project's `node_modules/.bin` or from PATH, as `pnpm exec` does. */

@@ -68,6 +68,11 @@ const WRAPPERS: Wrapper[] = [
     switches: "--silent",
     scriptFlags: ["--command"],
   },
+  {
+    programs: ["poetry", "pdm", "hatch", "pipenv"],
+    packages: ["pypi:poetry", "pypi:pdm", "pypi:hatch", "pypi:pipenv"],
+    subcommands: ["run"],
+  },
   { programs: ["direnv"], subcommands: ["exec"], operands: 1 },
   { programs: ["asdf", "nodenv", "pyenv"], subcommands: ["exec"] },
   { programs: ["fnm"], subcommands: ["exec"], valued: "--using" },

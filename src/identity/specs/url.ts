@@ -18,8 +18,8 @@ export function readUrl(written: string): Named {
 
 /** The lower-case hostname of a URL of any scheme, or null if it cannot be told for sure. */
 export function hostOf(url: string): string | null {
-  const [, authority = "", path = ""] = /^[^:/]*:\/\/([^/?#\\]*)([^?#]*)/.exec(url) ?? [];
-  // In `https://user:12/34@host`, a slash in the password would make the user name read as the host.
+  const [, authority = "", path = ""] = /^[^:/]*:\/\/([^/?#\\]*)(\/[^?#]*|[^/]*)/.exec(url) ?? [];
+  // In `https://user:12/34@host`, a `/`, `?` or `#` in the password would make the user name read as the host.
   if (
     /(?<!\/)@/.test(path) &&
     !/^(?:git|ssh)/i.test(url) &&
