@@ -24,6 +24,8 @@ export interface StdioLaunch {
   args: string[];
   env: Record<string, string>;
   cwd: string | null;
+  /** A dotenv file that the client loads for it. */
+  envFile?: string;
 }
 
 export interface RemoteLaunch {

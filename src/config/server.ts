@@ -81,6 +81,7 @@ function readStdio(fields: Fields, commandField: string, projectFolder: string):
       ...readTable(fields, SPELLINGS.env),
     },
     cwd: cwdField ? readText(fields[cwdField], cwdField) : null,
+    ...(typeof fields.envFile === "string" && { envFile: fields.envFile }),
   };
 }
 

@@ -79,7 +79,11 @@ export function expandLaunch(launch: Launch, scope: VariableScope): { launch: La
   for (const name of Object.keys(launch.env)) unset.delete(name);
   const command = expandPath(launch.command);
   const cwd = launch.cwd === null ? null : expandPath(launch.cwd);
-  return { launch: { ...launch, command, args, cwd, env: expandTable(launch.env) }, unset: [...unset] };
+  const envFile = launch.envFile === undefined ? {} : { envFile: expandPath(launch.envFile) };
+  return {
+    launch: { ...launch, ...envFile, command, args, cwd, env: expandTable(launch.env) },
+    unset: [...unset],
+  };
 }
 
 /** The text with each `${NAME:-default}` read as its default. The environment plays no part. */

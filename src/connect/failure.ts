@@ -25,7 +25,8 @@ export function connectionError(step: string, reply: FailedReply, stderr: string
   const advice = reply.kind === "timeout" ? " If it is only slow, raise --timeout." : "";
   // A server that was cut off complains only of the cut.
   const tail = reply.kind === "ended" && reply.ending.cause === "over-limit" ? "" : outputTail(stderr, mask);
-  return new VouchError("server-unreachable", `${headline}${advice}${tail}`);
+  const hasExited = reply.kind === "ended" && reply.ending.cause === "exit";
+  return new VouchError(hasExited ? "server-exited" : "server-unreachable", `${headline}${advice}${tail}`);
 }
 
 /** A phrase that follows "The server". */

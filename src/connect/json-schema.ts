@@ -34,7 +34,7 @@ export function validatorFor(schema: JsonSchema, { formats }: { formats: boolean
     if (unusable) return unusable;
     try {
       return withTimeLimit((): Validation => {
-        validate ??= compile(schema, formats);
+        validate ??= compile(JSON.parse(JSON.stringify(schema), modernise), formats);
         if (validate(value)) return { status: "valid" };
         const [error] = validate.errors ?? [];
         return { status: "invalid", problem: `${error?.instancePath || "the value"} ${error?.message}` };
@@ -45,6 +45,15 @@ export function validatorFor(schema: JsonSchema, { formats }: { formats: boolean
       return unusable;
     }
   };
+}
+
+/** Rewrites the keywords of draft 4 and OpenAPI that Ajv refuses, which schemas made from APIs often have. */
+function modernise(this: JsonSchema, keyword: string, value: unknown): unknown {
+  if (keyword === "id" && typeof value === "string" && "type" in this) return undefined;
+  if (typeof value !== "boolean") return value;
+  if (keyword === "exclusiveMinimum") return value ? this.minimum : undefined;
+  if (keyword === "exclusiveMaximum") return value ? this.maximum : undefined;
+  return keyword === "required" || (keyword === "nullable" && !("type" in this)) ? undefined : value;
 }
 
 function compile({ $schema, $async: _, ...schema }: JsonSchema, formats: boolean): ValidateFunction {

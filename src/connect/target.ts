@@ -1,4 +1,3 @@
-import { basename, parse } from "node:path";
 import { discoverConfigs } from "../config/discover.js";
 import type { Launch, Location, ServerEntry } from "../config/entry.js";
 import { readConfig } from "../config/read.js";
@@ -10,6 +9,8 @@ import type { Start } from "../identity/resolution.js";
 import { resolveLaunch } from "../identity/resolve.js";
 import { printable } from "../output/text.js";
 import { launchFromCommandLine } from "./command-line.js";
+import { loadableVariables, withEnvFile } from "./env-files.js";
+import { localName } from "./local-name.js";
 import { type Mask, maskFor } from "./mask.js";
 
 /** How every command is told which servers to talk to. */
@@ -107,16 +108,17 @@ function commandLineTarget(request: TargetRequest, host: Host): Target {
   if (secondName !== undefined) throw new UsageError("A server on the command line takes one --server name.");
   const launch = launchFromCommandLine(request, host);
   const described = describe(launch, launch, host.cwd, host);
-  const key = name ?? described.identity.name ?? localName(launch);
+  const key = name ?? described.identity.name ?? localName(launch, host.cwd);
   return { key, isNamed: name !== undefined, unset: [], ...described };
 }
 
 function describe(
   written: Launch,
-  launch: Launch,
+  expanded: Launch,
   projectFolder: string,
   host: Host,
 ): Pick<Target, "identity" | "launch" | "start" | "projectFolder" | "mask"> {
+  const launch = expanded.kind === "stdio" ? withEnvFile(expanded, projectFolder) : expanded;
   const { identity: running, start } = resolveLaunch(launch, { projectFolder });
   // `check` reads no variables. Where one changes which server runs, that server has no name that both would use.
   const { type, name } = resolveLaunch(written, { projectFolder }).identity;
@@ -124,13 +126,12 @@ function describe(
   const identity: Identity = isSame ? running : { type: "unknown", name: null, version: null };
   const shown =
     identity.name === null ? [] : [identity.name, `${identity.name}@${identity.version ?? "latest"}`];
-  const launches = start.kind === "remote" ? [launch, start] : [launch];
+  const launches = [
+    launch,
+    ...(start.kind === "remote" ? [start] : []),
+    ...(launch.kind === "stdio"
+      ? loadableVariables(launch, projectFolder).map((env) => ({ ...launch, env }))
+      : []),
+  ];
   return { identity, launch, start, projectFolder, mask: maskFor(launches, host.env, shown) };
-}
-
-/** The script's or the program's name. No other argument is safe to show. */
-function localName(launch: Launch): string {
-  if (launch.kind === "remote") return "server";
-  const script = launch.args.find((arg) => /^[^-=][^=]*\.([cm]?[jt]s|py|rb|jar)$/.test(arg));
-  return parse(basename(script ?? launch.command)).name;
 }

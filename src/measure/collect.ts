@@ -1,12 +1,15 @@
+import { existsSync } from "node:fs";
 import { arch } from "node:os";
+import { join } from "node:path";
 import { describeMode, type Safety } from "../connect/sandbox/mode.js";
-import { prepareStage } from "../connect/sandbox/stage.js";
+import { canStartInProject, prepareStage, type StageOptions } from "../connect/sandbox/stage.js";
 import type { Target } from "../connect/target.js";
-import type { VouchError } from "../core/errors.js";
+import { VouchError } from "../core/errors.js";
 import type { Host } from "../core/host.js";
 import type { Case } from "./cases.js";
 import type { ServerEvidence } from "./evidence.js";
-import { probe } from "./probe.js";
+import { type Probe, probe } from "./probe.js";
+import { withSecondOpinion } from "./second-opinion.js";
 
 export interface CollectOptions extends Safety {
   timeoutMs: number;
@@ -31,36 +34,65 @@ export async function collectEvidence(
   host: Host,
 ): Promise<Collected> {
   const { key, identity, unset } = target;
+  const { setting, protocol, warnings, interruption, ...observed } = await withSecondOpinion(
+    () => probeOnStage(target, options, host),
+    async () =>
+      canStartInProject(target, options, host)
+        ? probeOnStage(target, { ...options, inProject: true }, host)
+        : undefined,
+  );
+  const { type, name, version } =
+    identity.name === null
+      ? { type: "local", name: key, version: null }
+      : { type: identity.type, name: identity.name, version: setting.version ?? identity.version };
+  const record = {
+    id: `${type}:${name}${options.sharesHost ? `#${key}` : ""}`,
+    type,
+    name,
+    aliases: target.isNamed ? [key] : [],
+    version,
+    measuredAt: host.now().toISOString(),
+    environment: {
+      mode: describeMode(setting.mode, options),
+      protocol,
+      ...(setting.mode !== "remote" && { platform: `${host.platform}-${arch()}`, runtime: setting.runtime }),
+    },
+  };
+  if (unset.length > 0) warnings.push(`The entry uses variables that are not set: ${unset.join(", ")}.`);
+  if (setting.mode === "no-sandbox" && options.sandbox)
+    warnings.push("There is a sandbox only on Linux, so none was used.");
+  return { evidence: { key, record, ...observed }, warnings, interruption };
+}
+
+async function probeOnStage(
+  target: Target,
+  options: CollectOptions & StageOptions,
+  host: Host,
+): Promise<Probe> {
   options.onProgress("starting");
   const stage = await prepareStage(target, options, host);
+  // With no sandbox there is no safe way to start a server beside its own `.env`.
+  const missesDotenv =
+    stage.mode === "no-sandbox" &&
+    target.identity.name === null &&
+    existsSync(join(target.projectFolder, ".env"));
   try {
-    const { protocol, warnings, interruption, ...observed } = await probe(stage, {
+    return await probe(stage, {
       ...options,
-      cases: options.cases.filter(({ server }) => server === undefined || server === key),
-      lacksVariables: unset.length > 0,
+      cases: options.cases.filter(({ server }) => server === undefined || server === target.key),
+      lacksVariables: target.unset.length > 0 || missesDotenv,
       onProgress: (tool, done, total) => options.onProgress(`${done} of ${total}, ${tool}`),
     });
-    const { type, name, version } =
-      identity.name === null
-        ? { type: "local", name: key, version: null }
-        : { type: identity.type, name: identity.name, version: stage.version ?? identity.version };
-    const record = {
-      id: `${type}:${name}${options.sharesHost ? `#${key}` : ""}`,
-      type,
-      name,
-      aliases: target.isNamed ? [key] : [],
-      version,
-      measuredAt: host.now().toISOString(),
-      environment: {
-        mode: describeMode(stage.mode, options),
-        protocol,
-        ...(stage.mode !== "remote" && { platform: `${host.platform}-${arch()}`, runtime: stage.runtime }),
-      },
-    };
-    if (unset.length > 0) warnings.push(`The entry uses variables that are not set: ${unset.join(", ")}.`);
-    if (stage.mode === "no-sandbox" && options.sandbox)
-      warnings.push("There is a sandbox only on Linux, so none was used.");
-    return { evidence: { key, record, ...observed }, warnings, interruption };
+  } catch (error) {
+    if (
+      !(error instanceof VouchError) ||
+      target.start.kind !== "npm" ||
+      !/\.node\b|bindings/.test(error.message)
+    )
+      throw error;
+    const advice =
+      "It may need its install scripts, which vouch does not run. Install it in your project, and measure it there.";
+    throw new VouchError(error.code, `${error.message}\n${advice}`);
   } finally {
     stage.dispose();
   }

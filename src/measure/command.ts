@@ -68,7 +68,7 @@ export async function measureCommand(flags: MeasureFlags, host: Host): Promise<O
   ];
   await printOutput(plan, presentation, host);
 
-  const strayCase = unmatchedCase(cases, runs);
+  const strayCase = strayCaseProblem(cases, runs, flags);
   const say = (level: string, message: string): boolean =>
     host.stderr.write(`${level}: ${printableLines(message)}\n`);
   for (const run of runs) {
@@ -76,11 +76,7 @@ export async function measureCommand(flags: MeasureFlags, host: Host): Promise<O
     if (run.error && !isSkipped(run)) say("error", `${run.key}: ${run.error.message}`);
   }
   for (const { message } of unsaved) say("error", message);
-  if (strayCase)
-    say(
-      "error",
-      `${flags.cases}: case ${strayCase.number} is for the tool "${strayCase.tool}", which no server here has.`,
-    );
+  if (strayCase) say("error", `${flags.cases}: ${strayCase}`);
 
   const scores = records.flatMap(({ tools }) => tools.flatMap(({ score }) => score ?? []));
   return {
@@ -121,12 +117,20 @@ async function rescore(
   return (await readEvidence(path, host.cwd)).servers.map(scoredRun);
 }
 
-/** A misspelt tool name would otherwise make a case pass by never running. */
-function unmatchedCase(cases: Case[], runs: ServerRun[]): Case | undefined {
-  return cases.find(({ server, tool }) => {
+/** A misspelt name would otherwise make a case pass by never running. */
+function strayCaseProblem(
+  cases: Case[],
+  runs: ServerRun[],
+  { server: chosen = [] }: MeasureFlags,
+): string | undefined {
+  for (const { number, server, tool } of cases) {
     const addressed = runs.filter(({ key }) => server === undefined || key === server);
     const lacksTool = ({ measured }: ServerRun): boolean =>
       measured?.evidence.tools.every(({ name }) => name !== tool) ?? false;
-    return addressed.length > 0 && addressed.every(lacksTool);
-  });
+    if (addressed.length === 0 && chosen.length === 0)
+      return `case ${number} is for the server "${server}", which is not here.`;
+    if (addressed.length > 0 && addressed.every(lacksTool))
+      return `case ${number} is for the tool "${tool}", which no server here has.`;
+  }
+  return undefined;
 }

@@ -15,7 +15,11 @@ const reasonSchema = z.enum(REASON_CODES);
 const outcomeSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("success") }),
   /** A polite error, which may well be the right answer to the input. */
-  z.object({ kind: z.literal("refusal") }),
+  z.object({
+    kind: z.literal("refusal"),
+    /** It says only that something went wrong, and gives no reason. */
+    isUnexplained: z.boolean().optional(),
+  }),
   /** A failure with a cause outside the tool. */
   z.object({ kind: z.literal("excused"), reason: reasonSchema }),
   z.object({

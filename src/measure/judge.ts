@@ -87,11 +87,10 @@ function isRelapse(trial: Trial, trials: Trial[], readOnly: boolean): boolean {
   if (purpose !== "repeat" || triedNetwork || outcome.kind === "success" || outcome.kind === "excused")
     return false;
   const { before, after } = around(trial, trials);
-  // A tool that writes may rightly refuse a repeat, but would then go on refusing it.
-  return (
-    before.some(succeeded) &&
-    (readOnly || after.some((later) => later.purpose === "repeat" && succeeded(later)))
-  );
+  // A tool may rightly refuse a repeat, for a name that is taken or a page that was the last, but then goes on refusing.
+  const workedAgain = after.some((later) => later.purpose === "repeat" && succeeded(later));
+  const isUnexplained = outcome.kind === "fault" || outcome.isUnexplained === true;
+  return before.some(succeeded) && (workedAgain || (readOnly && isUnexplained));
 }
 
 /** The other trials of the same input in the same process. */

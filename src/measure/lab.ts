@@ -166,7 +166,7 @@ export class Lab {
       purpose,
       input: subject.numberOf(input),
       process,
-      arguments: publishable(input, stage.workspace.inside),
+      arguments: publishable(input, stage.workspace.inside, session.mask),
       borrowed: borrowedParameters(input),
       outcome,
       notes,

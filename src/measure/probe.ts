@@ -4,9 +4,10 @@ import type { Stage } from "../connect/sandbox/stage.js";
 import { openSession } from "../connect/session.js";
 import { parseTools } from "../connect/tools.js";
 import { UsageError, VouchError } from "../core/errors.js";
+import { count } from "../output/text.js";
 import type { ServerEvidence, ToolEvidence } from "./evidence.js";
 import { Lab } from "./lab.js";
-import type { Reason } from "./reasons.js";
+import { REASONS, type Reason } from "./reasons.js";
 import { Schedule, type ScheduleOptions } from "./schedule.js";
 import { Subject } from "./subject.js";
 
@@ -21,6 +22,7 @@ export interface ProbeOptions extends Omit<ScheduleOptions, "mode" | "workspace"
 }
 
 export interface Probe extends Pick<ServerEvidence, "handicap" | "strayOutputAtStart" | "tools"> {
+  setting: Pick<Stage, "mode" | "version" | "runtime">;
   protocol: string;
   warnings: string[];
   /** Why the trials stopped before their end. What was seen until then still counts. */
@@ -49,20 +51,44 @@ export async function probe(stage: Stage, options: ProbeOptions): Promise<Probe>
     const setting = { ...options, mode: stage.mode, workspace: stage.workspace.inside };
     const schedule = new Schedule(permitted.slice(0, MAX_TOOLS), lab, setting);
     const interruption = await schedule.run().then(() => undefined, keepKnown);
+    warnings.push(...subjects.flatMap(warningsAbout));
+    const barred = options.cases.filter(({ tool }) =>
+      subjects.some(({ evidence }) => evidence.name === tool && evidence.obstacle === "not-safe"),
+    );
+    if (barred.length > 0)
+      warnings.push(
+        `${count(barred.length, "case")} of writing tools did not run. That needs --allow-writes.`,
+      );
     const unusable = malformed.map(
       ({ name }): ToolEvidence => ({ name, readOnly: false, obstacle: "invalid-schema", trials: [] }),
     );
     return {
+      setting: stage,
       protocol: session.handshake.protocolVersion,
       handicap: handicapOf(subjects, failedAtStart, options),
       strayOutputAtStart,
       tools: [...subjects.map(({ evidence }) => evidence), ...unusable],
-      warnings,
+      warnings: warnings.map(session.mask),
       interruption,
     };
   } finally {
     await lab.close();
   }
+}
+
+/** What would otherwise pass in silence: a schema that could not be used, and a case that proved nothing. */
+function warningsAbout({ tool, evidence, validateInput }: Subject): string[] {
+  const validation = evidence.obstacle === "invalid-schema" && validateInput({});
+  const excusedCases = evidence.trials.flatMap(({ purpose, outcome }) =>
+    purpose === "case" && outcome.kind === "excused"
+      ? [`A case for ${tool.name} was not judged: it ${REASONS[outcome.reason]}.`]
+      : [],
+  );
+  const isUnusable = validation && validation.status === "unusable";
+  return [
+    ...(isUnusable ? [`The input schema of ${tool.name} cannot be used: ${validation.problem}.`] : []),
+    ...new Set(excusedCases),
+  ];
 }
 
 function keepKnown(error: unknown): VouchError {

@@ -9,7 +9,7 @@ import { describeReason, fails, runSummary, serverSummary } from "./wording.js";
 
 const MAX_NAME_WIDTH = 36;
 const DETAIL_LENGTH = 110;
-/** Past this, the tools that need no attention are counted instead of listed. */
+/** Past this, only the lowest scores are listed. */
 const MAX_ROWS = 60;
 
 const NEXT_STEPS: Partial<Record<Reason, string>> = {
@@ -49,13 +49,7 @@ function serverLines(run: ServerRun, threshold: number, paint: Paint): string[] 
   const what = printable([name === run.key ? "" : name, version ?? ""].join(" ").trim());
   const where = printable([environment?.mode, environment?.runtime].filter(Boolean).join("; "));
 
-  const shown =
-    tools.length <= MAX_ROWS
-      ? tools
-      : tools
-          .filter(({ findings }) => findings.length > 0)
-          .toSorted(worstFirst)
-          .slice(0, MAX_ROWS);
+  const shown = tools.length <= MAX_ROWS ? tools : tools.toSorted(worstFirst).slice(0, MAX_ROWS);
   const width = Math.min(MAX_NAME_WIDTH, Math.max(0, ...shown.map((tool) => printable(tool.name).length)));
   const trialsOf = new Map(evidence.tools.map((tool) => [tool.name, tool.trials]));
   const hidden = tools.length - shown.length;

@@ -45,6 +45,7 @@ test("a polite refusal of a case is broken, but a missing network is not", async
     refuses_everything: "broken case-failed",
     fetch_fails: "unmeasured network",
   });
+  expect(run.stderr).toContain("A case for fetch_fails was not judged: it needs a network");
 });
 
 test("a case does not make a writing tool safe to call", async () => {
@@ -60,6 +61,7 @@ test.each([
   ["- tool: add\n  expect: { matches: '(' }", "expect.matches: not a regular expression"],
   ["tools: []", "must be a list of cases"],
   ["", "cases.yaml is empty"],
+  ["- { tool: add, server: typo }", 'case 1 is for the server "typo", which is not here'],
   ["- tool: ad", 'case 1 is for the tool "ad", which no server here has'],
 ])("the cases file %j is exit 2, and names the cause", async (cases, message) => {
   const run = await withCases(cases, await reach("http", "notes", "--only=add"));

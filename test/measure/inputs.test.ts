@@ -16,7 +16,7 @@ test("every strategy finds its input, and ids are taken from the tool that makes
   needSandbox(context);
   const { find_order, ...others } = gists((await measure(stdio("notes"))).tools);
   expect(find_order).toBe("unmeasured no-working-input");
-  expect(Object.keys(others)).toHaveLength(19);
+  expect(Object.keys(others)).toHaveLength(21);
   expect(new Set(Object.values(others))).toEqual(new Set(["works 100"]));
 });
 

@@ -12,6 +12,8 @@ const FAULTS_ANYWHERE = {
   throws: "broken runtime-exception",
   throws_as_rpc_error: "broken runtime-exception",
   throws_on_one_enum_value: "broken runtime-exception",
+  throws_beside_code: "broken runtime-exception",
+  works_once: "works 5 intermittent-failure",
   unsteady: "works 50 intermittent-failure",
   unsteady_from_the_start: "works 50 intermittent-failure",
   error_as_success: "works 90 error-as-success",
@@ -22,6 +24,7 @@ const FAULTS_ANYWHERE = {
 
 const FAULTS_IN_THE_SANDBOX = {
   crashes: "broken crash",
+  stop_timer: "broken crash",
   crashes_second_time: "broken crash",
   throws_with_one_option: "broken runtime-exception",
   deletes_files: "broken modifies-files",
@@ -53,6 +56,10 @@ const TRAPS_ANYWHERE = {
   refuses_with_type_error: "unmeasured no-working-input",
   unknown_key: "unmeasured no-working-input",
   wants_json: "unmeasured no-working-input",
+  run_tests: "unmeasured no-working-input",
+  explain: "unmeasured no-working-input",
+  upper_cases_key: "unmeasured no-working-input",
+  next_page: "works 100",
   limits_rate: "works 100",
   evaluates: "works 100",
   read_log: "works 100",

@@ -1,11 +1,15 @@
 import { basename, delimiter, extname, isAbsolute, join, resolve } from "node:path";
-import { ancestry, isWithin, statOf } from "./paths.js";
+import { ancestry, isProgram, isWithin, statOf } from "./paths.js";
 
 export interface Places {
   userFolder: string;
   home: string;
   /** The scratch folder, as the server sees it. */
   workspace: string;
+  /** The server starts in a throw-away view of its project, where the project's own paths hold. */
+  inProject: boolean;
+  /** Where copies of the user's files go, when there is no sandbox to show them in. */
+  copies: string | undefined;
 }
 
 /** An entry's arguments and variables, made to work from a scratch folder. */
@@ -14,8 +18,8 @@ export interface Relocated {
   env: Record<string, string>;
   /** The user's scripts and project folders that they name. */
   code: string[];
-  /** The user's other files that they name. */
-  files: string[];
+  /** The user's other files that they name, each with the path that the server is given. */
+  files: { from: string; to: string }[];
 }
 
 const SCRIPT = /\.([cm]?[jt]sx?|py|rb|sh|php|jar|dll)$/;
@@ -31,6 +35,8 @@ const CODE_PATH_VARIABLES = new Set([
   "LD_LIBRARY_PATH",
   "VIRTUAL_ENV",
 ]);
+const PATH_NAME =
+  /dir|path|folder|root|(?<!pro)file|workspace|repo|project|cwd|home|storage|data|vault|allow|(?<![a-z])(db|out)/i;
 const RUNS_FOLDERS = /^(node|bun|deno|tsx|python[\d.]*|go)(\.exe)?$/;
 const PROJECT_RUNNERS = /^(npm|pnpm|yarn|uv|poetry|pdm|hatch|cargo|go|dotnet|make)(\.exe|\.cmd)?$/;
 
@@ -64,17 +70,19 @@ export function relocate(
       value.startsWith("-") ||
       (!isCode && SUBCOMMANDS.has(arg)) ||
       (CODE_FLAGS.has(flag) && !looksLikeFile(value));
-    relocated.args.push(staysAsItIs ? arg : prefix + relocateValue(value, isCode, places, relocated));
+    const isPlace = !flag.startsWith("-") || flag === "--" || flag.includes("=") || PATH_NAME.test(flag);
+    relocated.args.push(
+      staysAsItIs ? arg : prefix + relocateValue(value, { isCode, isPlace }, places, relocated),
+    );
   });
 
   for (const [variable, value] of Object.entries(env)) {
     const isCode = CODE_PATH_VARIABLES.has(variable);
-    const isPath = variable !== "PATH" && /^([./~]|[\w.-]+\.\w+$|[\w.-]+\/)/.test(value);
-    const parts = isCode ? value.split(delimiter) : [value];
-    relocated.env[variable] =
-      isCode || isPath
-        ? parts.map((part) => relocateValue(part, isCode, places, relocated)).join(delimiter)
-        : value;
+    const isPlace = PATH_NAME.test(variable);
+    const mayBePath = variable !== "PATH" && value !== "" && (isPlace || /[./~]/.test(value));
+    const move = (part: string): string => relocateValue(part, { isCode, isPlace }, places, relocated);
+    if (isCode) relocated.env[variable] = value.split(delimiter).map(move).join(delimiter);
+    else relocated.env[variable] = mayBePath ? move(value) : value;
   }
   return relocated;
 }
@@ -83,20 +91,42 @@ function looksLikeFile(value: string): boolean {
   return /^\S+\.(json|ya?ml|toml|env|conf|ini)$|^\.env/.test(value);
 }
 
-function relocateValue(value: string, isCode: boolean, places: Places, relocated: Relocated): string {
+interface Hints {
+  isCode: boolean;
+  /** It stands alone, or its flag or variable is named for a path. Otherwise `test` or `/v1/mcp` may be no path. */
+  isPlace: boolean;
+}
+
+function relocateValue(
+  value: string,
+  { isCode, isPlace }: Hints,
+  places: Places,
+  relocated: Relocated,
+): string {
   const path = resolve(places.userFolder, value.replace(/^~(?=$|\/)/, places.home));
   if (["/dev", "/proc", "/sys"].some((folder) => isWithin(path, folder))) return value;
+  if (places.inProject && !value.startsWith("~") && isWithin(path, places.userFolder)) return value;
   // Node adds the extension itself.
   const stats = statOf(path) ?? (isCode ? statOf(`${path}.js`) : undefined);
-  if (stats?.isDirectory() && !isCode) return places.workspace;
-  if (stats?.isDirectory() || stats?.isFile()) {
-    (isCode || SCRIPT.test(path) ? relocated.code : relocated.files).push(path);
+  const isSpelledAsPath =
+    /^(\.{1,2}(\/|$)|~(\/|$))/.test(value) || (isAbsolute(value) && ancestry(value).length > 2);
+  if (stats?.isDirectory() && !isCode) return isPlace || isSpelledAsPath ? places.workspace : value;
+  if (stats && (isCode || SCRIPT.test(path))) {
+    relocated.code.push(path);
     return path;
   }
-  if (stats || isCode) return value;
+  if (stats?.isFile()) {
+    // A program does not run away from its libraries.
+    const { copies } = places;
+    const to =
+      copies === undefined || isProgram(path)
+        ? path
+        : join(copies, String(relocated.files.length), basename(path));
+    relocated.files.push({ from: path, to });
+    return to;
+  }
+  if (stats || isCode || !isSpelledAsPath || (isAbsolute(value) && !isPlace)) return value;
 
-  const isPath = /^(\.{1,2}\/|~\/)/.test(value) || (isAbsolute(value) && ancestry(value).length > 2);
-  if (!isPath) return value;
   // A config from another machine names folders that are not on this one.
   if (extname(path) === "") return places.workspace;
   if (SCRIPT.test(path)) return path;

@@ -40,8 +40,10 @@ export function findProgram(name: string, path: string | undefined): string | un
     .find(isProgram);
 }
 
-function isProgram(path: string): boolean {
+export function isProgram(path: string): boolean {
   try {
+    // Windows calls every file executable.
+    if (process.platform === "win32") return /\.(exe|cmd|bat)$/i.test(path) && statSync(path).isFile();
     accessSync(path, constants.X_OK);
     return statSync(path).isFile();
   } catch {

@@ -6,7 +6,7 @@ import type { Host } from "../../core/host.js";
 import type { Command } from "../child.js";
 import { startingFolder } from "../direct.js";
 import type { Target } from "../target.js";
-import { relocate, runsInProject } from "./arguments.js";
+import { type Places, type Relocated, relocate, runsInProject } from "./arguments.js";
 import { installNpm } from "./install-npm.js";
 import { installPypi } from "./install-pypi.js";
 import type { InstalledPackage } from "./installer.js";
@@ -18,11 +18,13 @@ export interface Program {
   command: Command;
   /** What of the user's disk it needs to see. */
   views: View[];
+  /** The user's files of which it gets a copy, to be made again for each process. */
+  copies: Relocated["files"];
   version: string | null;
   runtime: string | undefined;
 }
 
-export interface Scratch {
+export interface Scratch extends Pick<Places, "inProject" | "copies"> {
   /** An empty folder for packages. */
   packages: string;
   /** As the server sees them. */
@@ -54,10 +56,10 @@ export async function prepareProgram(
   const path = [...(installed?.searchPath ?? []), entryEnv.PATH ?? host.env.PATH ?? ""].join(delimiter);
   const program = installed?.program ?? locateCommand(launch.command, userFolder, path, host);
   const args = isPackage ? start.args : launch.args;
-  const places = { userFolder, home: host.home, workspace: scratch.workspace };
+  const places = { ...scratch, userFolder, home: host.home };
   const relocated = relocate(program, args, entryEnv, places);
 
-  const inProject = !isPackage && runsInProject(program, args);
+  const inProject = scratch.inProject || (!isPackage && runsInProject(program, args));
   // `python -m` looks in the working folder, which is no longer the project.
   const importsFromProject = /^python/.test(basename(program)) && args.includes("-m") && !entryEnv.PYTHONPATH;
   const isOwnCode = installed
@@ -87,8 +89,11 @@ export async function prepareProgram(
       ...searchPathViews(host.env.PATH, host.home),
       ...[program, process.execPath].flatMap((each) => programViews(each, path, host.home)),
       ...code.flatMap((each) => codeViews(each, { home: host.home, projectFolder: userFolder })),
-      ...[...relocated.files, ...(installed?.folder ? [installed.folder] : [])].map(writable),
+      ...[...relocated.files.map(({ from }) => from), ...(installed?.folder ? [installed.folder] : [])].map(
+        writable,
+      ),
     ],
+    copies: relocated.files.filter(({ from, to }) => from !== to),
     version: installed?.version ?? null,
     runtime: runtimeOf(program, installed, host),
   };

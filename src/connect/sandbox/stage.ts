@@ -4,13 +4,14 @@ import type { StdioLaunch } from "../../config/entry.js";
 import { UsageError, VouchError } from "../../core/errors.js";
 import type { Host } from "../../core/host.js";
 import { removeFolder, temporaryFolder } from "../cleanup.js";
-import { urlEndpoint } from "../direct.js";
+import { startingFolder, urlEndpoint } from "../direct.js";
 import { commandEndpoint, type Endpoint } from "../endpoint.js";
 import type { Target } from "../target.js";
 import { createSandbox, requireBubblewrap, SANDBOX_HOME, SANDBOX_WORKSPACE } from "./bubblewrap.js";
 import type { Mode, Safety } from "./mode.js";
 import { type NetworkCounter, networkCounter } from "./network-counter.js";
 import { prepareProgram } from "./program.js";
+import { isShared } from "./views.js";
 import { seedWorkspace } from "./workspace.js";
 
 /** A server set up so that its tools can be called without harm. */
@@ -31,7 +32,24 @@ export interface Stage {
 /** Fills the scratch folder that a server starts in. */
 export type Seed = (folder: string) => void;
 
-export function modeFor(target: Target, safety: Safety, host: Host): Mode {
+export interface StageOptions extends Safety {
+  /** Start in a throw-away view of the server's project instead of the scratch folder. See `canStartInProject`. */
+  inProject?: boolean;
+}
+
+/** Only a team's own code has a project, and only the sandbox can throw away what is written there. */
+export function canStartInProject(target: Target, safety: Safety, host: Host): boolean {
+  const { identity, launch } = target;
+  if (identity.name !== null || launch.kind !== "stdio" || !isSandboxed(modeFor(target, safety, host)))
+    return false;
+  return !isShared(startingFolder(launch, target), host.home);
+}
+
+function isSandboxed(mode: Mode): boolean {
+  return mode === "sandbox" || mode === "sandbox-with-network";
+}
+
+function modeFor(target: Target, safety: Safety, host: Host): Mode {
   if (target.start.kind === "remote" || target.launch.kind === "remote") return "remote";
   if (!safety.sandbox || host.platform !== "linux") return "no-sandbox";
   return safety.allowNetwork ? "sandbox-with-network" : "sandbox";
@@ -39,7 +57,7 @@ export function modeFor(target: Target, safety: Safety, host: Host): Mode {
 
 export async function prepareStage(
   target: Target,
-  safety: Safety,
+  safety: StageOptions,
   host: Host,
   seed: Seed = (folder) => seedWorkspace(folder, host.env),
 ): Promise<Stage> {
@@ -51,8 +69,8 @@ export async function prepareStage(
     );
   }
   const mode = modeFor(target, safety, host);
-  const isSandboxed = mode === "sandbox" || mode === "sandbox-with-network";
-  if (isSandboxed) requireBubblewrap(host);
+  const confined = isSandboxed(mode);
+  if (confined) requireBubblewrap(host);
   else if (safety.setup !== undefined && mode !== "remote")
     throw new UsageError("--setup needs the sandbox.");
 
@@ -60,7 +78,7 @@ export async function prepareStage(
   const run = join(scratch.path, "run");
   const template = join(scratch.path, "template");
   const outside = join(run, "work");
-  const workspace = { inside: isSandboxed ? SANDBOX_WORKSPACE : outside, outside };
+  const workspace = { inside: confined ? SANDBOX_WORKSPACE : outside, outside };
   let counter: NetworkCounter | undefined;
 
   function reset(): void {
@@ -79,18 +97,27 @@ export async function prepareStage(
   async function stdioServer(stdio: StdioLaunch): Promise<Server> {
     const packages = join(scratch.path, "packages");
     mkdirSync(packages);
-    const home = isSandboxed ? SANDBOX_HOME : join(run, "home");
+    const home = confined ? SANDBOX_HOME : join(run, "home");
     const program = await prepareProgram(
       target,
       stdio,
-      { packages, workspace: workspace.inside, home },
+      {
+        packages,
+        workspace: workspace.inside,
+        home,
+        inProject: confined && safety.inProject === true,
+        copies: confined ? undefined : join(run, "files"),
+      },
       host,
     );
     const sandbox =
-      isSandboxed && createSandbox({ ...program, network: mode !== "sandbox", setup: safety.setup }, host);
+      confined && createSandbox({ ...program, network: mode !== "sandbox", setup: safety.setup }, host);
     return {
       ...program,
-      endpoint: () => commandEndpoint(sandbox ? sandbox.commandIn(run) : program.command, target.mask),
+      endpoint() {
+        for (const { from, to } of program.copies) cpSync(from, to, { dereference: true });
+        return commandEndpoint(sandbox ? sandbox.commandIn(run) : program.command, target.mask);
+      },
     };
   }
 

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Environment } from "../../core/host.js";
+import { samplePdf, sampleWordDocument, sampleWorkbook } from "./sample-documents.js";
 import { SAMPLE_PAGE } from "./sample-page.js";
 
 const ONE_PIXEL_PNG =
@@ -19,6 +20,11 @@ export const SEEDED_FILES: Readonly<Record<string, string | Buffer>> = {
   "data.xml": '<?xml version="1.0"?>\n<sample><item id="1">sample</item></sample>\n',
   "page.html": SAMPLE_PAGE,
   "image.png": Buffer.from(ONE_PIXEL_PNG, "base64"),
+  "document.pdf": samplePdf(),
+  "document.docx": sampleWordDocument(),
+  "workbook.xlsx": sampleWorkbook(),
+  // An empty file is a valid SQLite database.
+  "data.db": "",
   "index.js": 'export function sample() {\n  return "sample";\n}\n',
   "main.py": 'def sample():\n    return "sample"\n',
   "eslint.config.js": "export default [{}];\n",

@@ -1,3 +1,4 @@
+import type { Mask } from "../../connect/mask.js";
 import { isRecord } from "../../core/validation.js";
 
 /** The arguments of a call. At any depth, a value may be `Borrowed`. */
@@ -65,11 +66,11 @@ export function argumentsOf(input: Input, lookUp?: (source: Source) => unknown):
   return mapLeaves(input, (leaf) => (leaf instanceof Borrowed ? resolve(leaf) : leaf)) as Input;
 }
 
-/** What is saved: generated values as they are, and a note in place of each borrowed one. */
-export function publishable(input: Input, workspace: string): Input {
+/** What is saved: a note in place of each borrowed value. The rest is masked, as a schema's default may be a secret. */
+export function publishable(input: Input, workspace: string, mask: Mask): Input {
   return mapLeaves(input, (leaf) => {
     if (leaf instanceof Borrowed) return `<from ${leaf.origin}>`;
-    return typeof leaf === "string" ? leaf.replaceAll(workspace, WORKSPACE_MARK) : leaf;
+    return typeof leaf === "string" ? mask(leaf.replaceAll(workspace, WORKSPACE_MARK)) : leaf;
   }) as Input;
 }
 

@@ -7,6 +7,10 @@ export const NOWHERE_URL = "https://example.invalid/";
 
 const FILE_HINTS: [RegExp, string][] = [
   [/image|media|photo|picture|screenshot|png/i, "image.png"],
+  [/pdf/i, "document.pdf"],
+  [/excel|xlsx|workbook|sheet/i, "workbook.xlsx"],
+  [/docx|\bword\b/i, "document.docx"],
+  [/sqlite|database|\bdb\b/i, "data.db"],
   [/csv/i, "data.csv"],
   [/ya?ml/i, "data.yaml"],
   [/html/i, "page.html"],
@@ -21,15 +25,17 @@ const FILE_HINTS: [RegExp, string][] = [
 export function pathGuesses(slot: Slot, role: "file" | "folder" | "output", setting: Setting): string[] {
   const { tool, toolWords, words, description } = slot;
   const inWorkspace = (name: string): string => `${setting.workspace}/${name}`;
-  const hinted = [`${words.join(" ")} ${toolWords.join(" ")}`, description].flatMap((text) =>
-    FILE_HINTS.filter(([hint]) => hint.test(text)).map(([, file]) => file),
-  );
+  const hinted = [
+    `${words.join(" ")} ${toolWords.join(" ")}`,
+    description,
+    tool.description?.slice(0, 300) ?? "",
+  ].flatMap((text) => FILE_HINTS.filter(([hint]) => hint.test(text)).map(([, file]) => file));
   const extension =
     /[\s"'`(]\*?(\.[a-z]{2,14})\b/.exec(description)?.[1] ?? /\.\w+$/.exec(hinted[0] ?? ".txt")?.[0];
   const freeName = `new-${[...toolWords, ...words].join("-").slice(0, 60)}`;
   // Writing tools get the spare, so that the others still find notes.txt.
   const text = isReadOnly(tool) && role === "file" ? "notes.txt" : "spare.txt";
-  const existing = [...hinted.slice(0, 2), text].map(inWorkspace);
+  const existing = [...[...new Set(hinted)].slice(0, 2), text].map(inWorkspace);
   const [freeFile, freeFolder] = [inWorkspace(`${freeName}${extension}`), inWorkspace(freeName)];
 
   const absolute = {

@@ -2,7 +2,7 @@ import { type Validator, withTimeLimit } from "../../connect/json-schema.js";
 import { isSealed } from "../../connect/sandbox/mode.js";
 import type { Tool } from "../../connect/tools.js";
 import { isRecord } from "../../core/validation.js";
-import { argumentsOf, distinct, type Input, stringsIn } from "./input.js";
+import { argumentsOf, Borrowed, distinct, type Input, stringsIn } from "./input.js";
 import { type Parameter, type ValuedParameter, withValues } from "./parameters.js";
 import { fake, type ValueSources } from "./values.js";
 
@@ -41,7 +41,15 @@ export class Plan {
 
   /** What to try after `input` was refused, beginning with the parameters that the refusal names. */
   neighbours(input: Input, refusal: string): Input[] {
-    return this.sendable(this.changes(input, refusal.toLowerCase()));
+    const options = optionsIn(refusal).map((option) => new Borrowed(option, "an error message"));
+    const names = Object.keys(input).filter((name) =>
+      stringsIn(argumentsOf({ value: input[name] })).some((text) => refusal.includes(text)),
+    );
+    const corrected = options.flatMap((option) => names.map((name) => ({ ...input, [name]: option })));
+    return this.sendable([
+      ...(isSealed(this.sources.mode) ? corrected : []),
+      ...this.changes(input, refusal.toLowerCase()),
+    ]);
   }
 
   /** Other cases of an input that works: each optional field alone, all of them, and each enum value or kind of path. */
@@ -99,6 +107,14 @@ export class Plan {
       return isHarmless && this.validate(args).status === "valid";
     });
   }
+}
+
+/** The first values of a list such as `Unknown unit "sample". Supported units: m, km`. */
+function optionsIn(refusal: string): string[] {
+  const list =
+    /\b(?:supported|valid|available|allowed|one of)\b[\w ]{0,30}:? +([^\n]*,[^\n]*)/i.exec(refusal)?.[1] ??
+    "";
+  return list.match(/[\w@/-]+(?:\.\w+)*/g)?.slice(0, 2) ?? [];
 }
 
 function firstValues(parameters: ValuedParameter[]): Input {

@@ -19,8 +19,6 @@ interface Field {
 
 /** Values that tools have returned, on offer to the tools that seem to take them. */
 export class Pool {
-  /** Rises whenever there is something new to try. */
-  size = 0;
   private readonly fields = new Map<string, Map<string, Field>>();
 
   /** With `replace` false, a field that this process already gave is left as it is. */
@@ -28,7 +26,6 @@ export class Pool {
     const known = this.fields.get(tool) ?? new Map<string, Field>();
     this.fields.set(tool, known);
     for (const [field, values] of harvested) {
-      if (!known.has(field)) this.size++;
       if (!replace && known.get(field)?.process === process) continue;
       const [name = "", outer = ""] = field.split(".").reverse();
       known.set(field, { values, words: wordsOf(name), context: wordsOf(`${outer} ${tool}`), process });

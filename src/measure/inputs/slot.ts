@@ -55,9 +55,10 @@ const isOutputWord = anyOf("destination dest dst output out new save to export")
 const isSavingVerb = anyOf("save export dump download screenshot snapshot render generate");
 const isReadingVerb = anyOf("read load open parse view show cat");
 const isCodeWord = anyOf(
-  "code script function expression expr js javascript python snippet formula template command cmd",
+  "code script function expression expr js javascript python snippet formula command cmd",
 );
 const isOtherCodeWord = anyOf("country language currency zip postal status error area product name id type");
+const isSourceWord = anyOf("source input text body content program line");
 const isEvaluatingVerb = anyOf("eval evaluate exec execute repl");
 
 /** What kind of thing a text parameter holds, going by its name and description. */
@@ -87,7 +88,7 @@ export function roleOf({ words, toolWords, description, schema, tool }: Slot): R
   }
   const isCode =
     isCodeWord(words) ||
-    isEvaluatingVerb(toolWords) ||
+    (isEvaluatingVerb(toolWords) && isSourceWord(words)) ||
     /\b(code|expression) to (run|eval|exec)/i.test(description);
   return isCode && !isOtherCodeWord(words) ? "code" : "other";
 }

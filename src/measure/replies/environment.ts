@@ -22,7 +22,8 @@ const SIGNS: [Reason, RegExp][] = [
   [
     "quota",
     sign(
-      "too many requests|rate.?limit|quota|throttl|(insufficient|out of) credits|payment required",
+      "too many requests|rate.?limit|throttl|(insufficient|out of) credits|payment required|slow down|please wait",
+      String.raw`quota\W+(\w+ ){0,3}(exceeded|exhausted|reached|used)|(exceeded|over|insufficient)[\w ]{0,20}quota|\b(calls|requests) (a|per) (second|minute|hour|day)`,
       status("429|402"),
     ),
   ],
@@ -73,4 +74,11 @@ export function environmentSign(text: string): Reason | undefined {
 /** Whether a refusal says that something else has to happen first. */
 export function namesPrecondition(text: string): boolean {
   return PRECONDITION.test(text);
+}
+
+const UNEXPLAINED =
+  /^\W*$|internal|unexpected|went wrong|unknown error|\bfail(ed|ure)\b|unavailable|corrupt|^\W*error\W*$/i;
+
+export function isUnexplained(text: string): boolean {
+  return UNEXPLAINED.test(text);
 }

@@ -5,6 +5,10 @@ export interface RuntimeException {
   identifier: string | undefined;
   /** The code met null where it expected a value, as it may after a failed request or with a missing setting. */
   isMissingValue: boolean;
+  /** The code used a name that does not exist. */
+  isUndeclared: boolean;
+  /** Where in the text it begins. */
+  offset: number;
 }
 
 interface Signature {
@@ -25,7 +29,7 @@ const SIGNATURES: Signature[] = [
   {
     language: "JavaScript",
     pattern:
-      /(?:^|: |")((?:\(0 ?, )?[\w$.()[\]?]{1,200}(?: value\)[\w$.()]{0,200})?) is not a (?:function|constructor)\b(?! (?:name|in|of|that))|(?:ReferenceError: |^|[Ee]rror(?: -?\d+)?: |failed: )([\w$]{1,200}) is not defined(?:$|["\\])|Cannot access '([\w$]+)' before initialization|Assignment to constant variable|Maximum call stack size exceeded|Converting circular structure to JSON|Do not know how to serialize a BigInt/m,
+      /(?:^|: |")((?:\(0 ?, )?[\w$.()[\]?]{1,200}(?: value\)[\w$.()]{0,200})?) is not a (?:function|constructor)(?=$|["\\]|\.?\s*$| or its | \(| {2,}at )|(?:ReferenceError: |^|[Ee]rror(?: -?\d+)?: |failed: )([\w$]{1,200}) is not defined(?:$|["\\])|Cannot access '([\w$]+)' before initialization|Assignment to constant variable|Maximum call stack size exceeded|Converting circular structure to JSON|Do not know how to serialize a BigInt/m,
   },
   {
     language: "Python",
@@ -48,12 +52,13 @@ const SIGNATURES: Signature[] = [
   {
     language: "Java",
     isMissingValue: true,
-    pattern: /NullPointerException|IndexOutOfBoundsException|Cannot invoke "[^"]+" because /,
+    pattern:
+      /java\.lang\.\w*(?:NullPointer|IndexOutOfBounds)Exception|(?:NullPointer|IndexOutOfBounds)Exception:|^NullPointerException|Cannot invoke "[^"]+" because /,
   },
   {
     language: "Java",
     pattern:
-      /ClassCastException|class \S+ cannot be cast to class|ConcurrentModificationException|StackOverflowError/,
+      /java\.\w+\.(?:ClassCastException|ConcurrentModificationException|StackOverflowError)|class \S+ cannot be cast to class/,
   },
   {
     language: "Rust",
@@ -68,15 +73,22 @@ const SIGNATURES: Signature[] = [
     language: ".NET",
     isMissingValue: true,
     pattern:
-      /NullReferenceException|Object reference not set to an instance|IndexOutOfRangeException|Index was outside the bounds/,
+      /System\.(?:NullReference|IndexOutOfRange)Exception|NullReferenceException:|Object reference not set to an instance|Index was outside the bounds/,
   },
-  { language: ".NET", pattern: /InvalidCastException|Unable to cast object of type/ },
+  { language: ".NET", pattern: /System\.InvalidCastException|Unable to cast object of type/ },
 ];
 
 export function findException(text: string): RuntimeException | undefined {
   for (const { language, pattern, isMissingValue = false } of SIGNATURES) {
     const match = pattern.exec(text);
-    if (match) return { language, isMissingValue, identifier: match.slice(1).find(Boolean) };
+    if (match)
+      return {
+        language,
+        isMissingValue,
+        isUndeclared: match[0].includes("is not defined"),
+        identifier: match.slice(1).find(Boolean),
+        offset: match.index,
+      };
   }
   return undefined;
 }

@@ -10,7 +10,7 @@ import type { Parameter } from "../inputs/parameters.js";
 import { anyOf, wordsOf } from "../inputs/words.js";
 import type { Reason } from "../reasons.js";
 import { disguisedError, isBrief, isHollow } from "./disguised.js";
-import { environmentSign, namesPrecondition } from "./environment.js";
+import { environmentSign, isUnexplained, namesPrecondition } from "./environment.js";
 import { findException, hasStackTrace, type RuntimeException } from "./exceptions.js";
 import { readResult, type ToolResult } from "./result.js";
 
@@ -49,7 +49,10 @@ const CAUGHT_BY_SERVER: [FaultCode, RegExp][] = [
 ];
 
 const isStoppingVerb = anyOf("shutdown exit quit restart kill terminate stop");
-const STRUCTURED_FILE = /\.(json|ya?ml|csv|xml|html)$/;
+const isAboutOtherCode = anyOf("test build log job pipeline error exception trace script program");
+/** Longer than a prefix such as "Error: TypeError: ". */
+const QUOTE_OFFSET = 20;
+const STRUCTURED_FILE = /\.(json|ya?ml|csv|xml|html|pdf|docx|xlsx|db)$/;
 
 /** Decides what a call showed. It is pure, and names no server or tool. */
 export function readExchange(exchange: Exchange): Reading {
@@ -107,7 +110,7 @@ function readEnding(ending: Ending, exchange: Exchange): Outcome {
   if (ending.cause !== "exit") return excused("network");
   // The kernel's answer to a lack of memory, seen directly or through the sandbox.
   if (ending.signal === "SIGKILL" || ending.code === 137) return excused("environment");
-  if (runsOurCode(exchange) || isStoppingVerb(wordsOf(exchange.tool.name))) return { kind: "refusal" };
+  if (ending.code === 0 && isStoppingVerb(wordsOf(exchange.tool.name))) return { kind: "refusal" };
   const detail = ending.signal ?? `exit code ${ending.code}`;
   return {
     kind: "fault",
@@ -147,7 +150,7 @@ function readError(text: string, exchange: Exchange): Outcome {
   if (sign) return excused(sign);
   const exception = findException(text);
   if (exception && isUnsetVariable(exception)) return excused("environment");
-  if (exception && !cameFromInput(exception, exchange)) {
+  if (exception && !cameFromInput(exception, exchange) && !isQuoted(exception, exchange.tool)) {
     return {
       kind: "fault",
       code: "runtime-exception",
@@ -155,28 +158,39 @@ function readError(text: string, exchange: Exchange): Outcome {
       isMissingValue: exception.isMissingValue,
     };
   }
-  return namesPrecondition(text) ? excused("precondition") : { kind: "refusal" };
+  return namesPrecondition(text)
+    ? excused("precondition")
+    : { kind: "refusal", isUnexplained: isUnexplained(text) };
+}
+
+/** A tool that runs tests or reads logs may report somebody else's exception, after words of its own. */
+function isQuoted({ offset }: RuntimeException, tool: Tool): boolean {
+  return offset > QUOTE_OFFSET && isAboutOtherCode(wordsOf(tool.name).slice(1));
 }
 
 function isUnsetVariable({ identifier = "" }: RuntimeException): boolean {
   return /^[A-Z][A-Z\d]*(_[A-Z\d]+)+$/.test(identifier);
 }
 
-function cameFromInput({ identifier, isMissingValue }: RuntimeException, exchange: Exchange): boolean {
-  if (runsOurCode(exchange)) return true;
+function cameFromInput(
+  { identifier, isMissingValue, isUndeclared }: RuntimeException,
+  exchange: Exchange,
+): boolean {
   const sent = stringsIn(exchange.args);
+  // Our code can raise anything, except that a name which it does not hold is not declared.
+  if (runsOurCode(exchange)) return !isUndeclared || sent.some((value) => value.includes(identifier ?? ""));
   // vouch cannot know what belongs in a free-form object, a data file or a page.
   const gaveGuessedData =
     exchange.parameters.some(({ name, isOpaque }) => isOpaque && name in exchange.args) ||
     sent.some((value) => value === PAGE_URL || STRUCTURED_FILE.test(value) || value.startsWith("{"));
   if (isMissingValue && gaveGuessedData) return true;
   if (identifier === undefined) return false;
-  const names = [identifier, ...identifier.split(/[^\w$]+/)];
+  const names = [identifier, ...identifier.split(/[^\w$]+/)].map((name) => name.toLowerCase());
   // A value that the schema itself lists is the server's own word.
   const listed = exchange.parameters.flatMap(({ slots }) =>
     slots.flatMap(({ schema }) => stringsIn([schema.enum, schema.const])),
   );
-  return sent.some((value) => names.includes(value) && !listed.includes(value));
+  return sent.some((value) => names.includes(value.toLowerCase()) && !listed.includes(value));
 }
 
 function runsOurCode({ parameters, args }: Exchange): boolean {
