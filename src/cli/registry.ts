@@ -1,4 +1,117 @@
+import { type Command, Option } from "commander";
+import type { Host } from "../core/host.js";
+import type { ExportFlags } from "../registry/commands/export.js";
+import type { PublishFlags } from "../registry/commands/publish.js";
+import type { ServeFlags } from "../registry/commands/serve.js";
+import type { TokenFlags } from "../registry/commands/token.js";
 import type { CommandDefinition } from "./context.js";
+import { duration, examples, jsonOption, wholeNumber } from "./flags.js";
 
-/** Not registered until it is finished. */
-export const defineRegistry: CommandDefinition = () => {};
+export const defineRegistry: CommandDefinition = (program, { host }) => {
+  const registry = program
+    .command("registry")
+    .summary("run and feed the score API")
+    .description("Run a registry of scores for `vouch check --api`, publish to one, or export one.");
+  for (const define of [defineServe, defineToken, definePublish, defineExport]) define(registry, host);
+};
+
+function dbOption(): Option {
+  const description = "a SQLite file or a postgres:// URL (default: VOUCH_DB, else vouch-registry.db)";
+  return new Option("--db <file or url>", description);
+}
+
+function withRemote(command: Command): Command {
+  return command
+    .option("--api <url>", "the registry (default: VOUCH_API)")
+    .option("--timeout <duration>", "the deadline, retries included (default: 5m)", duration);
+}
+
+function defineServe(registry: Command, host: Host): void {
+  registry
+    .command("serve")
+    .summary("serve the API and its pages")
+    .description("Serve the API and its pages until SIGTERM. The URL goes to stdout, and the log to stderr.")
+    .addOption(dbOption())
+    .option("--host <address>", "the address to listen on", "127.0.0.1")
+    .option("--port <n>", "the port, or 0 for any free one", wholeNumber(0, 65_535), 8787)
+    .option("--no-seed", "start a new database empty, without the bundled scores")
+    .option("--private", "require a token for reading too")
+    .option("--rate-limit <n>", "requests a minute for each address, or 0 for no limit", wholeNumber(0), 6000)
+    .option("--max-body <MiB>", "the largest scores file to take", wholeNumber(1, 256), 64)
+    .addOption(
+      new Option("--trust-proxy [n]", "take addresses from X-Forwarded-For, behind this many proxies")
+        .preset("1")
+        .argParser(wholeNumber(0, 16)),
+    )
+    .option("--public-url <url>", "where readers reach the registry, for the badge's Markdown")
+    .option("--quiet", "log no line for each request")
+    .addHelpText(
+      "after",
+      examples(
+        "vouch registry serve",
+        "vouch registry serve --db postgres://vouch@db.example.com/vouch --host 0.0.0.0 --private",
+      ),
+    )
+    .action(async (flags: ServeFlags) => {
+      const { serveCommand } = await import("../registry/commands/serve.js");
+      await serveCommand(flags, host);
+    });
+}
+
+function defineToken(registry: Command, host: Host): void {
+  const token = registry.command("token").description("create, list and revoke tokens");
+  token
+    .command("create")
+    .description("print a new token, once")
+    .addOption(dbOption())
+    .option("--name <text>", "what it is for, shown by `list`")
+    .option("--read-only", "let it read a private registry, but not publish")
+    .addHelpText("after", examples("export VOUCH_TOKEN=$(vouch registry token create --name ci)"))
+    .action(async (flags: TokenFlags) => {
+      const { createTokenCommand } = await import("../registry/commands/token.js");
+      await createTokenCommand(flags, host);
+    });
+  token
+    .command("list")
+    .description("list the tokens' ids and names")
+    .addOption(dbOption())
+    .addOption(jsonOption())
+    .action(async (flags: TokenFlags) => {
+      const { listTokensCommand } = await import("../registry/commands/token.js");
+      await listTokensCommand(flags, host);
+    });
+  token
+    .command("revoke")
+    .description("end a token at once, on every replica")
+    .argument("<id>", "its id, or the token itself")
+    .addOption(dbOption())
+    .action(async (id: string, flags: TokenFlags) => {
+      const { revokeTokenCommand } = await import("../registry/commands/token.js");
+      await revokeTokenCommand(id, flags, host);
+    });
+}
+
+function definePublish(registry: Command, host: Host): void {
+  withRemote(registry.command("publish"))
+    .summary("add a scores file to a registry")
+    .description("Add all of a scores file's measurements to a registry, or none. It needs VOUCH_TOKEN.")
+    .argument("<file>", "a scores file, or - for stdin")
+    .addOption(jsonOption())
+    .addHelpText("after", examples("vouch registry publish scores.json --api http://127.0.0.1:8787"))
+    .action(async (file: string, flags: PublishFlags) => {
+      const { publishCommand } = await import("../registry/commands/publish.js");
+      await publishCommand(file, flags, host);
+    });
+}
+
+function defineExport(registry: Command, host: Host): void {
+  withRemote(registry.command("export"))
+    .summary("print a registry as a scores file")
+    .description("Print every measurement in a registry as a scores file, for `check --offline --scores`.")
+    .option("--out <file>", "replace this file instead, and only once the export is whole")
+    .addHelpText("after", examples("vouch registry export --api http://127.0.0.1:8787 --out scores.json"))
+    .action(async (flags: ExportFlags) => {
+      const { exportCommand } = await import("../registry/commands/export.js");
+      await exportCommand(flags, host);
+    });
+}

@@ -3,6 +3,9 @@ import type { SearchQuery } from "./api.js";
 // The registry's addresses. They stand apart from its schemas, so that using them loads no zod.
 
 export const SEARCH_PATH = "/v1/search";
+export const SERVERS_PATH = "/v1/servers";
+export const EXPORT_PATH = "/v1/export";
+export const MEASUREMENTS_PATH = "/v1/measurements";
 /** Room for the longest npm name or hostname. */
 export const MAX_QUERY_LENGTH = 256;
 
@@ -13,6 +16,10 @@ export function searchPath({ q, version }: SearchQuery): string {
 
 /** The path of the web page about one server. */
 export function serverPagePath(id: string): string {
-  // encodeURIComponent throws on half of a surrogate pair.
-  return `/servers/${encodeURIComponent(id.replace(/\p{Cs}/gu, "\uFFFD"))}`;
+  return `/servers/${encodeUrlPart(id)}`;
+}
+
+/** `encodeURIComponent`, which alone would throw on half of a surrogate pair. */
+export function encodeUrlPart(text: string): string {
+  return encodeURIComponent(text.replace(/\p{Cs}/gu, "\uFFFD"));
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { MAX_QUERY_LENGTH } from "./api-paths.js";
-import { scoresFileSchema } from "./format.js";
+import { measurementSchema, scoresFileSchema } from "./format.js";
 
 // The registry's HTTP API, as both its client and its server see it.
 
@@ -17,6 +17,55 @@ export const searchQuerySchema = z.object({
  */
 export const searchReplySchema = scoresFileSchema;
 
+const amount = z.int().min(0);
+
+/** By the default threshold. */
+export const serverStatusSchema = z.enum(["pass", "fail", "unmeasured"]);
+
+export const serverListQuerySchema = z.object({
+  /** Any part of an id, a name or an alias. It is for browsing, and `check` never uses it. */
+  q: z.string().max(MAX_QUERY_LENGTH).optional(),
+  status: serverStatusSchema.optional(),
+  sort: z.enum(["id", "score"]).default("id"),
+  limit: z.coerce.number().int().min(1).max(200).default(50),
+  /** The `nextCursor` of the page before. */
+  cursor: z.string().optional(),
+});
+
+/** A server, by the version that an unpinned entry would get. */
+export const serverSummarySchema = z.looseObject({
+  id: z.string(),
+  type: z.string(),
+  name: z.string(),
+  aliases: z.array(z.string()),
+  version: z.string().nullable(),
+  measuredAt: z.string(),
+  status: serverStatusSchema,
+  /** That of its worst tool, which is what a gate acts on. */
+  lowestScore: z.number().nullable(),
+  toolCounts: z.looseObject({ total: amount, measured: amount, failing: amount }),
+});
+
+export const serverListSchema = z.looseObject({
+  servers: z.array(serverSummarySchema),
+  nextCursor: z.string().nullable(),
+});
+
+export const serverDetailSchema = serverSummarySchema.extend({
+  /** What counts for each version, lowest version first. */
+  versions: z.array(measurementSchema),
+  /** Every measurement as it was published, newest first. */
+  history: z.array(measurementSchema),
+});
+
+export const publishReplySchema = z.looseObject({
+  added: amount,
+  /** Measurements that the registry had already. */
+  unchanged: amount,
+});
+
+export const healthSchema = z.looseObject({ status: z.literal("ok") });
+
 /** The body of every error, as `application/problem+json` (RFC 9457). */
 export const problemSchema = z.looseObject({
   type: z.string().optional(),
@@ -26,4 +75,10 @@ export const problemSchema = z.looseObject({
 });
 
 export type SearchQuery = z.infer<typeof searchQuerySchema>;
+export type ServerStatus = z.infer<typeof serverStatusSchema>;
+export type ServerListQuery = z.infer<typeof serverListQuerySchema>;
+export type ServerSummary = z.infer<typeof serverSummarySchema>;
+export type ServerList = z.infer<typeof serverListSchema>;
+export type ServerDetail = z.infer<typeof serverDetailSchema>;
+export type PublishReply = z.infer<typeof publishReplySchema>;
 export type Problem = z.infer<typeof problemSchema>;

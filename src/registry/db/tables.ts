@@ -1,0 +1,39 @@
+import type { Kysely } from "kysely";
+import type { ServerStatus } from "../../scores/api.js";
+
+// Published text is stored as JSON, whose escapes cover what PostgreSQL refuses: NUL and half a surrogate pair.
+
+export interface Tables {
+  vouch_migrations: { version: number };
+  /** One row. */
+  vouch_state: {
+    /** Counts the changes to what readers see. */
+    revision: number;
+    /** Random, and new with each revision. Unlike the count, it cannot come again after a restore. */
+    stamp: string;
+    /** 1 once a `serve` has added the bundled scores or was told not to. */
+    is_seed_settled: number;
+  };
+  /** Only ever added to, so the rows up to one `position` are a snapshot. */
+  vouch_measurements: { position: number; server: string; digest: string; record: string };
+  /** Only ever added to. A server's newest row counts. `tools` is a list of [name, usage] pairs. */
+  vouch_usage: { server: string; revision: number; tools: string };
+  /** Derived from the two above, by `refreshServers`. */
+  vouch_servers: {
+    id: string;
+    status: ServerStatus;
+    /** Its place in the league table: lower is better. */
+    standing: number;
+    tools: number;
+    measured_tools: number;
+    summary: string;
+    /** Its records in a search's reply, joined by commas. */
+    answer: string;
+  };
+  /** Derived too. */
+  vouch_terms: { term: string; server: string };
+  vouch_tokens: { id: string; hash: string; name: string; can_publish: number; created_at: string };
+}
+
+/** A connection or a transaction. */
+export type Queries = Kysely<Tables>;

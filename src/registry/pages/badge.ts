@@ -1,0 +1,41 @@
+import type { ServerStatus } from "../../scores/api.js";
+import type { Measurement } from "../../scores/format.js";
+import { outcomeOf } from "../store/summary.js";
+import { html } from "./html.js";
+import { scoreText } from "./parts.js";
+
+const COLOURS: Record<ServerStatus, string> = { pass: "#0b7a55", fail: "#c2372e", unmeasured: "#687078" };
+const LABEL_WIDTH = 46;
+/** About the mean in 11px Verdana. `textLength` fits any other font to it. */
+const CHARACTER_WIDTH = 6.2;
+
+/** It holds no published text, only numbers. Undefined stands for a server or a version that is not listed. */
+export function badgeSvg(measurement: Measurement | undefined): string {
+  const { status, message } = verdictOn(measurement);
+  const textWidth = Math.round(message.length * CHARACTER_WIDTH);
+  const width = LABEL_WIDTH + textWidth + 14;
+  return String(html`<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="20" role="img" aria-label="vouch: ${message}">
+  <title>vouch: ${message}</title>
+  <clipPath id="corners"><rect width="${width}" height="20" rx="4"/></clipPath>
+  <g clip-path="url(#corners)">
+    <rect width="${width}" height="20" fill="${COLOURS[status]}"/>
+    <rect width="${LABEL_WIDTH}" height="20" fill="#2b3137"/>
+  </g>
+  <g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11">
+    <text x="7" y="14" textLength="33">vouch</text>
+    <text x="${LABEL_WIDTH + 7}" y="14" textLength="${textWidth}">${message}</text>
+  </g>
+</svg>
+`);
+}
+
+function verdictOn(measurement: Measurement | undefined): { status: ServerStatus; message: string } {
+  if (!measurement) return { status: "unmeasured", message: "not listed" };
+  const { status, lowestScore, toolCounts } = outcomeOf(measurement);
+  if (status === "unmeasured") return { status, message: "unmeasured" };
+  // A score of one tool in thirty must not pass for a score of all of them.
+  return {
+    status,
+    message: `${scoreText(lowestScore)} · ${toolCounts.measured}/${toolCounts.total} measured`,
+  };
+}

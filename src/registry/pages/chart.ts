@@ -1,0 +1,71 @@
+import { truncate } from "../../output/text.js";
+import type { Measurement } from "../../scores/format.js";
+import { DEFAULT_THRESHOLD } from "../../scores/threshold.js";
+import { outcomeOf } from "../store/summary.js";
+import { type Html, html } from "./html.js";
+import { percent, scoreText, statusOfScore, versionQuery, versionText } from "./parts.js";
+
+const MAX_VERSIONS = 8;
+/** More labels than this do not fit side by side on a phone. */
+const MAX_NARROW_LABELS = 3;
+const [TOP, BOTTOM, HEIGHT] = [28, 168, 200];
+
+interface Point {
+  measurement: Measurement;
+  /** In percent, so that the chart stretches and its text does not. */
+  x: number;
+  score: number | null;
+}
+
+/** Each version's lowest score as a line, over a faint dot for each tool. `versions` is lowest first. */
+export function versionChart(versions: Measurement[], shown: Measurement): Html {
+  const end = Math.max(MAX_VERSIONS, Math.min(versions.length, versions.indexOf(shown) + MAX_VERSIONS / 2));
+  const near = versions.slice(end - MAX_VERSIONS, end);
+  const points = near.map((measurement, index) => ({
+    measurement,
+    x: 6 + (94 * (index + 0.5)) / near.length,
+    score: outcomeOf(measurement).lowestScore,
+  }));
+  const labelStep = Math.ceil(near.length / MAX_NARROW_LABELS);
+  const isAlwaysLabelled = (index: number): boolean => (index - near.indexOf(shown)) % labelStep === 0;
+  return html`<svg class="chart" width="100%" height="${HEIGHT}" role="group" aria-label="Lowest score by version">
+    ${[0, DEFAULT_THRESHOLD, 100].map(gridLine)}
+    ${points.map((point, index) => segment(points[index - 1], point))}
+    ${points.map((point, index) => marker(point, point.measurement === shown, isAlwaysLabelled(index)))}
+  </svg>`;
+}
+
+function heightOf(score: number): number {
+  return Math.round(BOTTOM - ((BOTTOM - TOP) * score) / 100);
+}
+
+function gridLine(score: number): Html {
+  const y = heightOf(score);
+  return html`<line class="${score === DEFAULT_THRESHOLD ? "threshold" : "grid"}" x1="30" x2="100%" y1="${y}" y2="${y}"/>
+    <text x="22" y="${y + 4}" text-anchor="end">${score}</text>`;
+}
+
+/** A version with no score leaves a gap, and never a dip to zero. */
+function segment(from: Point | undefined, to: Point): Html | false {
+  if (!from || from.score === null || to.score === null) return false;
+  return html`<line class="trend" x1="${percent(from.x)}" y1="${heightOf(from.score)}" x2="${percent(to.x)}" y2="${heightOf(to.score)}"/>`;
+}
+
+function marker({ measurement, x, score }: Point, isShown: boolean, isAlwaysLabelled: boolean): Html {
+  const at = percent(x);
+  const version = versionText(measurement.version);
+  const toolScores = new Set(
+    measurement.tools.flatMap((tool) => (tool.score === null ? [] : heightOf(tool.score))),
+  );
+  const mark =
+    score === null
+      ? html`<text x="${at}" y="${heightOf(35)}">no score</text>`
+      : html`<circle class="point" cx="${at}" cy="${heightOf(score)}" r="${isShown ? 7 : 5}"/>
+        <text class="value" x="${at}" y="${heightOf(score) - 13}">${scoreText(score)}</text>`;
+  return html`<a class="${statusOfScore(score)}" href="${versionQuery(measurement.version)}" aria-current="${String(isShown)}" text-anchor="middle">
+    <title>${version}: ${score === null ? "no score" : `lowest ${scoreText(score)}`}</title>
+    ${[...toolScores].map((y) => html`<circle class="tool" cx="${at}" cy="${y}" r="3"/>`)}
+    ${mark}
+    <text class="version ${!isAlwaysLabelled && "wide"}" x="${at}" y="${BOTTOM + 22}">${truncate(version, 12)}</text>
+  </a>`;
+}

@@ -1,0 +1,67 @@
+import { count } from "../../output/text.js";
+import type { ServerStatus } from "../../scores/api.js";
+import { encodeUrlPart } from "../../scores/api-paths.js";
+import { DEFAULT_THRESHOLD } from "../../scores/threshold.js";
+import type { Outcome } from "../store/summary.js";
+import { type Html, html } from "./html.js";
+
+export const STATUS_WORDS: Record<ServerStatus, string> = {
+  pass: "Passing",
+  fail: "Failing",
+  unmeasured: "Unmeasured",
+};
+
+export function statusOfScore(score: number | null): ServerStatus {
+  if (score === null) return "unmeasured";
+  return score < DEFAULT_THRESHOLD ? "fail" : "pass";
+}
+
+/** Rounded down, so that a failing score never shows as the threshold. */
+export function scoreText(score: number | null): string {
+  return score === null ? "–" : String(Math.floor(score));
+}
+
+export function scoreChip(score: number | null): Html {
+  return html`<span class="score ${statusOfScore(score)}">${scoreText(score)}</span>`;
+}
+
+export function statusPill({ status, toolCounts }: Outcome): Html {
+  const text = status === "fail" ? `${count(toolCounts.failing, "tool")} failing` : STATUS_WORDS[status];
+  return html`<span class="pill ${status}">${text}</span>`;
+}
+
+/** The shares of a server's tools that pass, fail and have no score. */
+export function coverageBar({ total, measured, failing }: Outcome["toolCounts"]): Html {
+  const share = (amount: number): string => percent(total === 0 ? 0 : (100 * amount) / total);
+  return html`<svg class="bar" aria-hidden="true">
+    <rect class="pass" width="${share(measured - failing)}" height="100%"/>
+    <rect class="fail" x="${share(measured - failing)}" width="${share(failing)}" height="100%"/>
+  </svg>`;
+}
+
+export function percent(value: number): string {
+  return `${Number(value.toFixed(2))}%`;
+}
+
+export function number(value: number): string {
+  return value.toLocaleString("en");
+}
+
+const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+
+export function day(time: string): Html {
+  return html`<time datetime="${time}" title="${time}">${DAY.format(new Date(time))}</time>`;
+}
+
+export function versionText(version: string | null): string {
+  return version ?? "unversioned";
+}
+
+export function versionQuery(version: string | null): string {
+  return `?version=${encodeUrlPart(version ?? "")}`;
+}
+
+/** The id without its type. Unlike the name, it tells apart the servers of one host. */
+export function displayName({ id, type }: { id: string; type: string }): string {
+  return (id.startsWith(`${type}:`) && id.slice(type.length + 1)) || id;
+}

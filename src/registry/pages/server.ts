@@ -1,0 +1,111 @@
+import { shortList } from "../../output/list.js";
+import type { ServerDetail } from "../../scores/api.js";
+import { encodeUrlPart, serverPagePath } from "../../scores/api-paths.js";
+import type { Measurement } from "../../scores/format.js";
+import { DEFAULT_THRESHOLD } from "../../scores/threshold.js";
+import { outcomeOf } from "../store/summary.js";
+import { versionChart } from "./chart.js";
+import { type Html, html } from "./html.js";
+import type { PageContent } from "./layout.js";
+import {
+  coverageBar,
+  day,
+  displayName,
+  scoreChip,
+  scoreText,
+  statusPill,
+  versionQuery,
+  versionText,
+} from "./parts.js";
+import { findingsSection, toolsSection, usageSection, worstFirst } from "./tools.js";
+
+interface Places {
+  /** The relative way to the home page. */
+  root: string;
+  publicUrl: string;
+}
+
+export function serverPage(server: ServerDetail, shown: Measurement, places: Places): PageContent {
+  const tools = worstFirst(shown.tools);
+  const outcome = outcomeOf(shown);
+  const { status, lowestScore, toolCounts } = outcome;
+  const body = html`<section class="title">
+    <p class="eyebrow">${server.type}</p>
+    <h1>${displayName(server)}</h1>
+    <p class="facts">
+      ${statusPill(outcome)}<span class="tag">${versionText(shown.version)}</span>
+      ${server.aliases.length > 0 && html`<span>also known as ${shortList(server.aliases)}</span>`}
+    </p>
+  </section>
+  ${otherFailures(server.versions, shown)}
+  <dl class="stats">
+    <div><dt>Lowest score</dt><dd class="${status}">${scoreText(lowestScore)}</dd></div>
+    <div><dt>Tools under ${DEFAULT_THRESHOLD}</dt><dd>${status === "unmeasured" ? "–" : toolCounts.failing}</dd></div>
+    <div><dt>Coverage</dt><dd>${toolCounts.measured} <small>of ${toolCounts.total} measured</small>${coverageBar(toolCounts)}</dd></div>
+    <div><dt>Measured</dt><dd class="date">${day(shown.measuredAt)}</dd></div>
+  </dl>
+  <div class="columns">
+    <div>
+      <section>
+        <div class="heading"><h2>Score by version</h2></div>
+        <div class="card padded">${versionChart(server.versions, shown)}</div>
+        <p class="note">The line is each version’s lowest score, and the small dots are its other tools.</p>
+      </section>
+      ${toolsSection(tools)}${findingsSection(tools)}${usageSection(tools)}
+    </div>
+    <aside>${versionList(server.versions, shown)}${conditions(shown, places)}${badgeHelp(server.id, places)}</aside>
+  </div>`;
+  return { title: `${displayName(server)} ${shown.version ?? ""}`.trim(), section: "servers", body };
+}
+
+/** A link from a failed check names no version, and must not end at a page that says only "Passing". */
+function otherFailures(versions: Measurement[], shown: Measurement): Html | false {
+  const failing = versions.filter((each) => outcomeOf(each).status === "fail");
+  if (failing.length === 0 || failing.includes(shown)) return false;
+  const links = failing
+    .toReversed()
+    .slice(0, 5)
+    .map(({ version }) => html` <a href="${versionQuery(version)}">${versionText(version)}</a>`);
+  return html`<p class="notice">Tools fail in ${failing.length === 1 ? "another version" : `${failing.length} other versions`}:${links}</p>`;
+}
+
+function versionList(versions: Measurement[], shown: Measurement): Html {
+  const items = versions.toReversed().map(
+    (each) => html`<li><a href="${versionQuery(each.version)}" aria-current="${String(each === shown)}">
+      <span>${versionText(each.version)}<small>${day(each.measuredAt)}</small></span>${scoreChip(outcomeOf(each).lowestScore)}
+    </a></li>`,
+  );
+  return html`<section><div class="heading"><h2>Versions</h2></div><ul class="card versions">${items}</ul></section>`;
+}
+
+function conditions({ methodology, environment = {} }: Measurement, { root }: Places): Html {
+  const facts = Object.entries({
+    Platform: environment.platform,
+    Runtime: environment.runtime,
+    Mode: environment.mode,
+    Protocol: environment.protocol,
+    Services: environment.services?.join(", "),
+  });
+  return html`<section>
+    <div class="heading"><h2>How it was measured</h2></div>
+    <dl class="card padded pairs">
+      <dt>Methodology</dt><dd><a href="${root}methodology">${methodology}</a></dd>
+      ${facts.map(([name, value]) => value && html`<dt>${name}</dt><dd>${value}</dd>`)}
+    </dl>
+  </section>`;
+}
+
+function badgeHelp(id: string, { root, publicUrl }: Places): Html {
+  const image = `badge/${encodeUrlPart(id)}.svg`;
+  // A bracket in a URL would end a Markdown link.
+  const absolute = (path: string): string =>
+    `${publicUrl}${path}`.replaceAll("(", "%28").replaceAll(")", "%29");
+  return html`<section>
+    <div class="heading"><h2>Badge</h2></div>
+    <div class="card padded badge">
+      <img src="${root}${image}" alt="This server’s badge" height="20">
+      <pre><code>[![vouch](${absolute(`/${image}`)})](${absolute(serverPagePath(id))})</code></pre>
+      <a href="${root}v1${serverPagePath(id)}">History as JSON</a>
+    </div>
+  </section>`;
+}

@@ -1,0 +1,107 @@
+import { formatDuration } from "../../core/duration.js";
+import { describeReason } from "../../measure/wording.js";
+import { count } from "../../output/text.js";
+import type { Finding, ScoredTool, ToolScore, Usage } from "../../scores/format.js";
+import { type Html, html } from "./html.js";
+import { day, percent, scoreChip, statusOfScore } from "./parts.js";
+
+/** The worst first, and those with no score last. */
+export function worstFirst(tools: ToolScore[]): ToolScore[] {
+  return tools.toSorted((a, b) => (a.score ?? 101) - (b.score ?? 101));
+}
+
+export function toolsSection(tools: ToolScore[]): Html {
+  if (tools.length === 0)
+    return html`<div class="card empty"><h3>It listed no tools when it was measured</h3></div>`;
+  return html`<section>
+    <div class="heading"><h2>Tools</h2></div>
+    <div class="card"><table class="rows tools">
+      <thead><tr><th>Score</th><th>Tool</th><th>Calls that succeeded</th><th>Median</th></tr></thead>
+      <tbody>${tools.map(toolRow)}</tbody>
+    </table></div>
+    <p class="note">The dot is the share of judged calls that succeeded, and the band is its 95% interval.</p>
+  </section>`;
+}
+
+function toolRow(tool: ToolScore, index: number): Html {
+  const { name, findings } = tool;
+  const keptFrom = tool.verdict !== "unmeasured" && tool.measuredAt;
+  return html`<tr>
+    <td>${scoreChip(tool.score)}</td>
+    <th scope="row">
+      <code>${name}</code>
+      ${findings.length > 0 && html`<small><a href="#findings-${index}">${count(findings.length, "finding")}</a></small>`}
+      ${keptFrom && html`<small>kept from ${day(keptFrom)}</small>`}
+    </th>
+    ${
+      tool.verdict === "unmeasured"
+        ? html`<td class="reason" colspan="2">Unmeasured${tool.reason && `: ${describeReason(tool)}`}</td>`
+        : html`<td class="calls">${calls(tool)}</td><td class="when">${latency(tool)}</td>`
+    }
+  </tr>`;
+}
+
+function calls({ score, trials, successes, interval }: ScoredTool): Html {
+  const hasCounts = trials !== undefined && successes !== undefined && trials > 0;
+  const words = [hasCounts && `${successes} of ${trials}`, interval && `${interval[0]}–${interval[1]}%`];
+  const band =
+    interval &&
+    html`<svg class="interval ${statusOfScore(score)}" aria-hidden="true">
+      <line class="track" x1="0" x2="100%" y1="50%" y2="50%"/>
+      <line class="band" x1="${percent(interval[0])}" x2="${percent(interval[1])}" y1="50%" y2="50%"/>
+      ${hasCounts && html`<circle cx="${percent(Math.min(100, (100 * successes) / trials))}" cy="50%" r="4"/>`}
+    </svg>`;
+  return html`${band}<small>${words.filter(Boolean).join(" · ")}</small>`;
+}
+
+function latency({ latencyMs }: ScoredTool): string {
+  if (!latencyMs) return "";
+  return latencyMs.median < 1 ? "<1ms" : formatDuration(latencyMs.median);
+}
+
+export function findingsSection(tools: ToolScore[]): Html | false {
+  if (tools.every(({ findings }) => findings.length === 0)) return false;
+  const cards = tools.map(
+    (tool, index) =>
+      tool.findings.length > 0 &&
+      html`<div id="findings-${index}">${tool.findings.map((finding) => findingCard(tool, finding))}</div>`,
+  );
+  return html`<section><div class="heading"><h2>Findings</h2></div>${cards}</section>`;
+}
+
+function findingCard({ name, score }: ToolScore, finding: Finding): Html {
+  const { code, message, remedy, after = [] } = finding;
+  const call = finding.arguments && JSON.stringify({ name, arguments: finding.arguments }, null, 2);
+  return html`<article class="card finding ${statusOfScore(score) === "fail" ? "fail" : "lesser"}">
+    <header><h3><code>${name}</code> ${message}</h3><span class="tag">${code}</span></header>
+    ${remedy && html`<p>${remedy}</p>`}
+    ${
+      call &&
+      html`<p class="label">Reproducing call${after.length > 0 && `, after ${after.join(", ")}`}</p>
+      <pre><code>${call}</code></pre>`
+    }
+  </article>`;
+}
+
+export function usageSection(tools: ToolScore[]): Html | false {
+  const rows = tools.flatMap(({ name, usage }) => (usage ? usageRow(name, usage) : []));
+  if (rows.length === 0) return false;
+  return html`<section>
+    <div class="heading"><h2>Real usage</h2></div>
+    <div class="card"><table class="rows usage">
+      <thead><tr><th>Tool</th><th>Succeed</th><th>Median</th><th>Errors</th><th>Reporters</th></tr></thead>
+      <tbody>${rows}</tbody>
+    </table></div>
+    <p class="note">From applications that opted in, in bands. It never changes a score.</p>
+  </section>`;
+}
+
+function usageRow(name: string, usage: Usage): Html {
+  return html`<tr>
+    <th scope="row"><code>${name}</code><small>${usage.week}</small></th>
+    <td data-label="Succeed">${usage.successRate}</td>
+    <td data-label="Median">${usage.medianLatency}</td>
+    <td data-label="Errors">${usage.errorClasses.join(", ") || "–"}</td>
+    <td data-label="Reporters">${usage.reporters}</td>
+  </tr>`;
+}

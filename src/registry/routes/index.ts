@@ -1,0 +1,17 @@
+import { openApiDocument } from "../http/openapi.js";
+import { jsonReply } from "../http/reply.js";
+import type { Route } from "../http/route.js";
+import { OPERATION_ROUTES } from "./operation.js";
+import { PAGE_ROUTES } from "./pages.js";
+import { SCORE_ROUTES } from "./scores.js";
+
+const openApi: Route = {
+  method: "GET",
+  path: "/openapi.json",
+  access: "read",
+  isCached: true,
+  handle: (_, registry) => jsonReply(openApiDocument(ROUTES, registry)),
+};
+
+/** Each path is here once. */
+export const ROUTES: Route[] = [...SCORE_ROUTES, ...OPERATION_ROUTES, openApi, ...PAGE_ROUTES];

@@ -1,0 +1,80 @@
+import { sql } from "kysely";
+import { VouchError } from "../../core/errors.js";
+import type { ServerList, ServerListQuery, ServerStatus } from "../../scores/api.js";
+import type { Database } from "../db/database.js";
+import { isUsableId } from "./admission.js";
+import { storedTerm } from "./terms.js";
+
+/** The last server of a page. The next page starts after it, whatever was published in between. */
+interface Place {
+  standing: number;
+  id: string;
+}
+
+export interface Totals {
+  servers: Record<ServerStatus, number>;
+  tools: number;
+  measuredTools: number;
+}
+
+export async function listServers(database: Database, query: ServerListQuery): Promise<ServerList> {
+  const { q, status, sort, limit, cursor } = query;
+  const after = cursor ? parseCursor(cursor) : undefined;
+  const rows = await database.read((queries) => {
+    let select = queries.selectFrom("vouch_servers").select(["standing", "id", "summary"]);
+    if (status) select = select.where("status", "=", status);
+    if (q) {
+      const pattern = `%${storedTerm(q).replace(/[!%_]/g, "!$&")}%`;
+      const isLike = sql<boolean>`term like ${pattern} escape '!'`;
+      select = select.where("id", "in", queries.selectFrom("vouch_terms").select("server").where(isLike));
+    }
+    if (sort === "score") {
+      if (after) select = select.where(sql<boolean>`(standing, id) > (${after.standing}, ${after.id})`);
+      select = select.orderBy("standing");
+    } else if (after) {
+      select = select.where("id", ">", after.id);
+    }
+    // The extra row shows whether there is another page.
+    return select
+      .orderBy("id")
+      .limit(limit + 1)
+      .execute();
+  });
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return {
+    servers: rows.slice(0, limit).map(({ summary }) => JSON.parse(summary)),
+    nextCursor: last ? Buffer.from(`${last.standing} ${last.id}`).toString("base64url") : null,
+  };
+}
+
+function parseCursor(cursor: string): Place {
+  const [, digits, id] = /^(\d+) (.+)$/.exec(Buffer.from(cursor, "base64url").toString()) ?? [];
+  if (id !== undefined && Number(digits) < 2 ** 31 && isUsableId(id)) return { standing: Number(digits), id };
+  throw new VouchError(
+    "invalid-request",
+    "cursor is not one that this registry gave. Start again without it.",
+  );
+}
+
+export async function readTotals(database: Database): Promise<Totals> {
+  const rows = await database.read((queries) =>
+    queries
+      .selectFrom("vouch_servers")
+      .select(({ fn }) => [
+        "status",
+        fn.countAll().as("servers"),
+        fn.sum("tools").as("tools"),
+        fn.sum("measured_tools").as("measured"),
+      ])
+      .groupBy("status")
+      .execute(),
+  );
+  const totals: Totals = { servers: { pass: 0, fail: 0, unmeasured: 0 }, tools: 0, measuredTools: 0 };
+  for (const row of rows) {
+    // PostgreSQL sends counts and sums as text.
+    totals.servers[row.status] = Number(row.servers);
+    totals.tools += Number(row.tools);
+    totals.measuredTools += Number(row.measured);
+  }
+  return totals;
+}
