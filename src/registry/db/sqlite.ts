@@ -1,54 +1,50 @@
 import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  CompiledQuery,
-  type DatabaseConnection,
-  type Driver,
-  Kysely,
-  type SqliteDatabase,
-  SqliteDialect,
-  SqliteDriver,
-  type SqliteStatement,
-  sql,
-} from "kysely";
+import { Kysely, type SqliteDatabase, SqliteDialect, SqliteDriver, type SqliteStatement, sql } from "kysely";
 import type Libsql from "libsql";
 import { systemCodeOf, VouchError } from "../../core/errors.js";
 import { describeFileError } from "../../core/read-text.js";
 import type { Engine } from "./engine.js";
-import type { Tables } from "./tables.js";
+import type { Queries } from "./tables.js";
 
 const BUSY_TIMEOUT_MS = 10_000;
+const WRITE_WAIT_MS = 60_000;
 const MAX_CACHED_STATEMENTS = 256;
-
-/** A transaction that takes the write lock late fails when it is busy, where one that starts with it waits. */
-class ImmediateDriver extends SqliteDriver {
-  override async beginTransaction(connection: DatabaseConnection): Promise<void> {
-    await connection.executeQuery(CompiledQuery.raw("begin immediate"));
-  }
-}
+/** `full` puts a commit on the disk before it is acknowledged. */
+const WRITE_SETTINGS =
+  "pragma journal_mode = wal; pragma synchronous = full; pragma journal_size_limit = 16777216";
 
 export async function openSqlite(path: string, label: string): Promise<Engine> {
   const Database = await loadLibsql();
   ensureFile(path, label);
-  const file = new Database(path);
-  file.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}`);
-  const config = { database: withStatementCache(file) };
-  const dialect = Object.assign(new SqliteDialect(config), {
-    createDriver: (): Driver => new ImmediateDriver(config),
-  });
-  const queries = new Kysely<Tables>({ dialect });
+  const [reading, writing] = [new Database(path), new Database(path)];
+  // With a write-ahead log, a reader has to wait only while a crash is being recovered from.
+  reading.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}`);
+  const [reader, writer] = [queriesOn(reading), queriesOn(writing)];
   return {
-    reader: queries,
-    writer: queries,
+    reader,
+    writer,
     sortedText: sql`text`,
     hasTable: async (name) =>
-      (await sql`select 1 from sqlite_master where name = ${name}`.execute(queries)).rows.length > 0,
-    prepare: () => useWriteAheadLog(file),
+      (await sql`select 1 from sqlite_master where name = ${name}`.execute(reader)).rows.length > 0,
+    prepare: () => execWhenFree(writing, WRITE_SETTINGS),
     // `begin immediate` has taken it.
     lock: async () => {},
-    close: () => queries.destroy(),
+    async close() {
+      await reader.destroy();
+      foldLogIntoFile(writing);
+      await writer.destroy();
+    },
   };
+}
+
+function queriesOn(file: Libsql.Database): Queries {
+  const config = { database: withStatementCache(file) };
+  const driver = new SqliteDriver(config);
+  // A transaction that asked for the write lock only midway could not wait for it.
+  driver.beginTransaction = () => execWhenFree(file, "begin immediate");
+  return new Kysely({ dialect: Object.assign(new SqliteDialect(config), { createDriver: () => driver }) });
 }
 
 async function loadLibsql(): Promise<typeof Libsql> {
@@ -76,18 +72,26 @@ function ensureFile(path: string, label: string): void {
   }
 }
 
-async function useWriteAheadLog(file: Libsql.Database): Promise<void> {
-  const deadline = performance.now() + BUSY_TIMEOUT_MS;
+/** SQLite's own wait for another process would stop this one from answering readers. */
+async function execWhenFree(file: Libsql.Database, statements: string): Promise<void> {
+  const deadline = performance.now() + WRITE_WAIT_MS;
   for (;;) {
     try {
-      // `full` puts a commit on the disk before it is acknowledged.
-      file.exec("pragma journal_mode = wal; pragma synchronous = full; pragma journal_size_limit = 16777216");
+      file.exec(statements);
       return;
     } catch (error) {
-      // A change of journal mode does not wait for another process that is making the same change.
       if (!systemCodeOf(error)?.startsWith("SQLITE_BUSY") || performance.now() > deadline) throw error;
-      await sleep(20);
+      await sleep(5 + Math.random() * 15);
     }
+  }
+}
+
+/** libsql closes a file only once its statements are collected. This leaves the file whole without its log. */
+function foldLogIntoFile(file: Libsql.Database): void {
+  try {
+    file.exec("pragma wal_checkpoint(truncate)");
+  } catch {
+    // Another process has the file, or it is no database. The log stays, and is read at the next start.
   }
 }
 
@@ -104,14 +108,6 @@ function withStatementCache(file: Libsql.Database): SqliteDatabase {
       statements.set(text, statement);
       return statement;
     },
-    close() {
-      // libsql closes the file only once its statements are collected. This leaves it whole without its log.
-      try {
-        file.exec("pragma busy_timeout = 0; pragma wal_checkpoint(truncate)");
-      } catch {
-        // Another process has the file, or it is no database. The log stays, and is read at the next start.
-      }
-      file.close();
-    },
+    close: () => void file.close(),
   };
 }
