@@ -68,7 +68,7 @@ async function rateFigures(registry: Filled, bare: Started): Promise<Figure[]> {
   const rate = (loads: Load[]): number => Math.round(median(loads, "perSecond"));
   return [
     {
-      name: "registry, searches over 25,000 servers, against bare `node:http`",
+      name: "registry, repeated searches for each of 25,000 servers, against bare `node:http`",
       value: rate(again) / rate(floor),
       unit: "×",
       target: { atLeast: 0.3 },

@@ -12,6 +12,7 @@ import type { Registry } from "./http/route.js";
 import { ROUTES } from "./routes/index.js";
 import type { RegistrySettings } from "./settings.js";
 import { settleSeed } from "./store/publish.js";
+import { createSearch } from "./store/search.js";
 
 /** Longer than the minute for which load balancers keep an idle connection, so that they close it first. */
 const KEEP_ALIVE_MS = 65_000;
@@ -39,7 +40,14 @@ export async function startRegistry(
 ): Promise<RunningRegistry> {
   const database = await openDatabase(settings.database);
   const log = createLog(host);
-  const registry: Registry = { settings, database, log, metrics: createMetrics(), now: () => host.now() };
+  const registry: Registry = {
+    settings,
+    database,
+    search: createSearch(database),
+    log,
+    metrics: createMetrics(),
+    now: () => host.now(),
+  };
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, createListener(ROUTES, registry));
   server.setTimeout(IDLE_REQUEST_MS);
   try {

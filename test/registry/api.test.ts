@@ -31,6 +31,15 @@ describe.for(ENGINES)("on %s", (engine) => {
     }
   });
 
+  test("searches that arrive together each get their own servers", async (context) => {
+    const { reader, publish } = await replicas(engine, context);
+    const names = Array.from({ length: 250 }, (_, index) => `server-${index}`);
+    await publish(...names.map((name) => measurement({ name })));
+    const replies = await Promise.all([...names, "none", "SERVER-7"].map(reader.searchDirectly));
+    const found = replies.map((reply) => JSON.parse(reply).servers.map(({ name }) => name));
+    expect(found).toEqual([...names.map((name) => [name]), [], ["server-7"]]);
+  });
+
   test("a publish shows at once on a replica that has the old answer cached", async (context) => {
     const { reader, publish } = await replicas(engine, context);
     await publish(measurement({ measuredAt: at(1), tools: [tool("read", 100), tool("move", 90)] }));

@@ -49,7 +49,7 @@ export async function serve(db: string, { now, ...settings }: Options = {}) {
   const newToken = async (access: "read" | "publish" = "publish") =>
     (await createToken(registry.database, { name: "test", access, createdAt: host.now().toISOString() }))
       .token;
-  return { ...registry, ...clientOf(registry.url), logText, newToken };
+  return { ...registry, ...clientOf(registry.url), searchDirectly: registry.search, logText, newToken };
 }
 
 /** Two replicas that started together on one database. Tests publish to `writer` and ask `reader`. */

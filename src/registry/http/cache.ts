@@ -1,5 +1,5 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { MEBIBYTE } from "../../core/read-text.js";
+import { gathered } from "../store/batches.js";
 import type { Encoded } from "./send.js";
 
 const MAX_BYTES = 32 * MEBIBYTE;
@@ -21,21 +21,15 @@ export type ReplyCache = (key: string, make: () => Promise<Encoded>) => Promise<
  */
 export function createReplyCache(readStamp: () => Promise<string>): ReplyCache {
   let newest: Generation | undefined;
-  let nextRead: Promise<Generation> | undefined;
-
-  /** Requests that arrive in one turn of the event loop share a read. */
-  async function readGeneration(): Promise<Generation> {
-    await nextTurn();
-    nextRead = undefined;
+  const currentGeneration = gathered(async (): Promise<Generation> => {
     const stamp = await readStamp();
     if (newest?.stamp !== stamp) newest = { stamp, replies: new Map(), bytes: 0 };
     return newest;
-  }
+  });
 
   return async (key, make) => {
-    nextRead ??= readGeneration();
     // A reply goes to the generation in which it was begun, so a slow one cannot spoil a later one.
-    const generation = await nextRead;
+    const generation = await currentGeneration(key);
     return generation.replies.get(key) ?? keep(generation, key, await make());
   };
 }

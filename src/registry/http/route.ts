@@ -3,6 +3,7 @@ import type { HonoRequest } from "hono";
 import type * as z from "zod";
 import type { Database } from "../db/database.js";
 import type { RegistrySettings } from "../settings.js";
+import type { SearchScores } from "../store/search.js";
 import type { Log } from "./log.js";
 import type { Metrics } from "./metrics.js";
 import type { Reply } from "./reply.js";
@@ -11,6 +12,7 @@ import type { Reply } from "./reply.js";
 export interface Registry {
   settings: RegistrySettings;
   database: Database;
+  search: SearchScores;
   log: Log;
   metrics: Metrics;
   now(): Date;

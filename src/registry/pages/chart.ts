@@ -8,7 +8,7 @@ import { percent, scoreText, statusOfScore, versionQuery, versionText } from "./
 const MAX_VERSIONS = 8;
 /** More labels than this do not fit side by side on a phone. */
 const MAX_NARROW_LABELS = 3;
-const [TOP, BOTTOM, HEIGHT] = [28, 168, 200];
+const [TOP, BOTTOM, HEIGHT] = [14, 164, 192];
 
 interface Point {
   measurement: Measurement;
@@ -23,7 +23,7 @@ export function versionChart(versions: Measurement[], shown: Measurement): Html 
   const near = versions.slice(end - MAX_VERSIONS, end);
   const points = near.map((measurement, index) => ({
     measurement,
-    x: 6 + (94 * (index + 0.5)) / near.length,
+    x: 8 + (87 * (index + 0.5)) / near.length,
     score: outcomeOf(measurement).lowestScore,
   }));
   const labelStep = Math.ceil(near.length / MAX_NARROW_LABELS);
@@ -37,6 +37,11 @@ export function versionChart(versions: Measurement[], shown: Measurement): Html 
 
 function heightOf(score: number): number {
   return Math.round(BOTTOM - ((BOTTOM - TOP) * score) / 100);
+}
+
+/** Under the lowest score there is no other dot, so its number goes there if there is room. */
+function valueHeight(score: number): number {
+  return heightOf(score) + (score < 18 ? -13 : 21);
 }
 
 function gridLine(score: number): Html {
@@ -61,7 +66,7 @@ function marker({ measurement, x, score }: Point, isShown: boolean, isAlwaysLabe
     score === null
       ? html`<text x="${at}" y="${heightOf(35)}">no score</text>`
       : html`<circle class="point" cx="${at}" cy="${heightOf(score)}" r="${isShown ? 7 : 5}"/>
-        <text class="value" x="${at}" y="${heightOf(score) - 13}">${scoreText(score)}</text>`;
+        <text class="value" x="${at}" y="${valueHeight(score)}">${scoreText(score)}</text>`;
   return html`<a class="${statusOfScore(score)}" href="${versionQuery(measurement.version)}" aria-current="${String(isShown)}" text-anchor="middle">
     <title>${version}: ${score === null ? "no score" : `lowest ${scoreText(score)}`}</title>
     ${[...toolScores].map((y) => html`<circle class="tool" cx="${at}" cy="${y}" r="3"/>`)}

@@ -28,7 +28,7 @@ export function leaguePage({ query, list, totals }: League): PageContent {
     <p class="lead">vouch calls each tool of a server and scores what happens, version by version.</p>
     <form class="search" role="search" action="./">
       <input type="search" name="q" value="${q}" maxlength="${MAX_QUERY_LENGTH}" aria-label="Search servers"
-        placeholder="Package, host or config key" autocapitalize="off" spellcheck="false">
+        placeholder="Package, host or key" autocapitalize="off" spellcheck="false">
       <button>Search</button>
     </form>
   </section>

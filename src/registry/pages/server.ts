@@ -53,7 +53,7 @@ export function serverPage(server: ServerDetail, shown: Measurement, places: Pla
       </section>
       ${toolsSection(tools)}${findingsSection(tools)}${usageSection(tools)}
     </div>
-    <aside>${versionList(server.versions, shown)}${conditions(shown, places)}${badgeHelp(server.id, places)}</aside>
+    <aside>${versionList(server.versions, shown)}${conditions(shown, places)}${badgeHelp(server, shown, places)}</aside>
   </div>`;
   return { title: `${displayName(server)} ${shown.version ?? ""}`.trim(), section: "servers", body };
 }
@@ -95,8 +95,10 @@ function conditions({ methodology, environment = {} }: Measurement, { root }: Pl
   </section>`;
 }
 
-function badgeHelp(id: string, { root, publicUrl }: Places): Html {
-  const image = `badge/${encodeUrlPart(id)}.svg`;
+function badgeHelp({ id, version }: ServerDetail, shown: Measurement, { root, publicUrl }: Places): Html {
+  // The current version's badge follows later releases.
+  const pin = shown.version === version ? "" : versionQuery(shown.version);
+  const image = `badge/${encodeUrlPart(id)}.svg${pin}`;
   // A bracket in a URL would end a Markdown link.
   const absolute = (path: string): string =>
     `${publicUrl}${path}`.replaceAll("(", "%28").replaceAll(")", "%29");
@@ -104,7 +106,7 @@ function badgeHelp(id: string, { root, publicUrl }: Places): Html {
     <div class="heading"><h2>Badge</h2></div>
     <div class="card padded badge">
       <img src="${root}${image}" alt="This server’s badge" height="20">
-      <pre><code>[![vouch](${absolute(`/${image}`)})](${absolute(serverPagePath(id))})</code></pre>
+      <pre><code>[![vouch](${absolute(`/${image}`)})](${absolute(serverPagePath(id) + pin)})</code></pre>
       <a href="${root}v1${serverPagePath(id)}">History as JSON</a>
     </div>
   </section>`;

@@ -55,7 +55,7 @@ const PARTS = `
 .eyebrow, thead th, .stats dt, .label { color: var(--soft); font-size: .72rem; font-weight: 600; letter-spacing: .07em; text-transform: uppercase }
 .heading { display: flex; flex-wrap: wrap; gap: 10px 16px; align-items: center; justify-content: space-between; margin: 32px 0 12px }
 .note { margin-top: 10px; color: var(--soft); font-size: .82rem }
-.score, .pill, .notice { color: var(--tone); background: color-mix(in srgb, var(--tone) 11%, transparent) }
+.score, .pill, .notice { color: var(--tone); background: color-mix(in srgb, var(--tone) 12%, var(--card)) }
 .score { display: inline-block; flex: none; width: 46px; border-radius: 8px; font-weight: 700; line-height: 30px; text-align: center; font-variant-numeric: tabular-nums }
 .pill { display: inline-flex; align-items: center; gap: 7px; padding: 2px 11px; border-radius: 99px; font-size: .82rem; font-weight: 600; white-space: nowrap }
 .pill::before { content: ""; width: 6px; height: 6px; border-radius: 50%; background: currentColor }
@@ -102,7 +102,7 @@ const SERVER = `
 .title { display: grid; gap: 8px; padding: clamp(24px, 5vw, 44px) 0 24px }
 .facts { display: flex; flex-wrap: wrap; gap: 8px 10px; align-items: center; margin-top: 4px; color: var(--soft); font-size: .9rem }
 .notice { --tone: var(--lesser); margin-bottom: 20px; padding: 11px 18px; border-radius: 12px; color: var(--ink) }
-.notice a { margin-left: 6px; color: inherit; font-weight: 600; text-decoration: underline }
+.notice a { margin-right: 6px; color: inherit; font-weight: 600; text-decoration: underline }
 .columns { display: grid; grid-template-columns: minmax(0, 1fr) 280px; gap: 0 32px }
 .chart { display: block; overflow: visible }
 .chart text { fill: var(--soft); font-size: 12px }
@@ -113,12 +113,15 @@ const SERVER = `
 .chart .point { fill: var(--tone); stroke: var(--card); stroke-width: 2 }
 .chart .value { fill: var(--tone); font-size: 13px; font-weight: 700; stroke: var(--card); stroke-width: 4; paint-order: stroke }
 .chart [aria-current=true] .version { fill: var(--ink); font-weight: 700 }
-.calls { width: 210px }
-.reason { width: 290px; color: var(--soft); font-size: .86rem }
+.tools small a { color: var(--tone) }
+.tools th code { font-size: .95rem }
+.calls { width: 200px }
+.tools .when { width: 84px }
+.reason { width: 284px; color: var(--soft); font-size: .86rem }
 .interval { display: block; width: calc(100% - 12px); height: 14px; margin-left: 4px; overflow: visible; fill: var(--tone); stroke-linecap: round }
 .interval .track { stroke: var(--line); stroke-width: 2 }
 .interval .band { stroke: var(--tone); stroke-width: 8; opacity: .3 }
-.finding { display: grid; gap: 8px; margin-bottom: 12px; padding: 16px 18px; box-shadow: inset 3px 0 var(--tone), 0 0 #0000 }
+.finding { display: grid; gap: 8px; margin-bottom: 12px; padding: 16px 18px }
 .finding header { display: flex; flex-wrap: wrap; gap: 6px 12px; align-items: baseline; justify-content: space-between }
 .finding h3 { font-weight: 500 }
 .finding h3 code { color: var(--tone); font-weight: 700 }
@@ -128,7 +131,7 @@ const SERVER = `
 .versions a { display: flex; gap: 12px; align-items: center; justify-content: space-between; padding: 7px 8px 7px 12px; border-radius: 9px; color: var(--ink); font-weight: 600; line-height: 1.35 }
 .versions a:hover, .versions [aria-current=true] { background: var(--sunken); text-decoration: none }
 .versions small { display: block }
-.pairs { display: grid; grid-template-columns: max-content 1fr; gap: 7px 16px; font-size: .88rem }
+.pairs { display: grid; grid-template-columns: max-content 1fr; gap: 7px 8px; font-size: .85rem }
 .pairs dt { color: var(--soft) }
 .pairs dd { text-align: right }
 .badge { display: grid; gap: 12px; justify-items: start; font-size: .88rem }
@@ -164,11 +167,14 @@ const NARROW = `
   .stats { grid-template-columns: 1fr 1fr }
   .stats div { padding: 12px 16px }
   .stats .date { font-size: 1.1rem }
+  .prose table { font-size: .84rem }
+  .prose td:last-child { min-width: 170px; padding-right: 0 }
   .rows, .rows tbody { display: block }
   .rows thead, .rows .when, .chart .wide { display: none }
   .rows tbody tr { display: grid; grid-template-columns: 46px minmax(0, 1fr); gap: 6px 14px; align-items: center; padding: 12px 14px }
   .rows tbody tr:first-child { border-top: 0 }
   .rows tbody tr > :is(th, td) { width: auto; padding: 0; grid-column: 2 }
+  .rows tbody tr > :first-child { padding: 0 }
   .rows tbody tr > td:first-child { grid-area: 1 / 1 / span 2; align-self: start }
   .league tbody tr { grid-template-columns: 46px auto minmax(0, 1fr) }
   .league tbody tr > th[scope] { grid-column: 2 / -1 }

@@ -1,6 +1,6 @@
 import { formatDuration } from "../../core/duration.js";
 import { describeReason } from "../../measure/wording.js";
-import { count } from "../../output/text.js";
+import { truncate } from "../../output/text.js";
 import type { Finding, ScoredTool, ToolScore, Usage } from "../../scores/format.js";
 import { type Html, html } from "./html.js";
 import { day, percent, scoreChip, statusOfScore } from "./parts.js";
@@ -24,13 +24,12 @@ export function toolsSection(tools: ToolScore[]): Html {
 }
 
 function toolRow(tool: ToolScore, index: number): Html {
-  const { name, findings } = tool;
   const keptFrom = tool.verdict !== "unmeasured" && tool.measuredAt;
   return html`<tr>
     <td>${scoreChip(tool.score)}</td>
     <th scope="row">
-      <code>${name}</code>
-      ${findings.length > 0 && html`<small><a href="#findings-${index}">${count(findings.length, "finding")}</a></small>`}
+      <code>${tool.name}</code>
+      ${findingLink(tool, index)}
       ${keptFrom && html`<small>kept from ${day(keptFrom)}</small>`}
     </th>
     ${
@@ -39,6 +38,19 @@ function toolRow(tool: ToolScore, index: number): Html {
         : html`<td class="calls">${calls(tool)}</td><td class="when">${latency(tool)}</td>`
     }
   </tr>`;
+}
+
+function findingLink(tool: ToolScore, index: number): Html | undefined {
+  const [first, ...others] = tool.findings;
+  const more = others.length > 0 && `, and ${others.length} more`;
+  return (
+    first &&
+    html`<small><a class="${toneOf(tool)}" href="#findings-${index}">${truncate(first.message, 80)}${more}</a></small>`
+  );
+}
+
+function toneOf({ score }: ToolScore): string {
+  return statusOfScore(score) === "fail" ? "fail" : "lesser";
 }
 
 function calls({ score, trials, successes, interval }: ScoredTool): Html {
@@ -69,10 +81,11 @@ export function findingsSection(tools: ToolScore[]): Html | false {
   return html`<section><div class="heading"><h2>Findings</h2></div>${cards}</section>`;
 }
 
-function findingCard({ name, score }: ToolScore, finding: Finding): Html {
+function findingCard(tool: ToolScore, finding: Finding): Html {
+  const { name } = tool;
   const { code, message, remedy, after = [] } = finding;
   const call = finding.arguments && JSON.stringify({ name, arguments: finding.arguments }, null, 2);
-  return html`<article class="card finding ${statusOfScore(score) === "fail" ? "fail" : "lesser"}">
+  return html`<article class="card finding ${toneOf(tool)}">
     <header><h3><code>${name}</code> ${message}</h3><span class="tag">${code}</span></header>
     ${remedy && html`<p>${remedy}</p>`}
     ${

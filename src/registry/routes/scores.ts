@@ -16,7 +16,7 @@ import { checkAdmissible } from "../store/admission.js";
 import { exportScores, takeSnapshot } from "../store/export.js";
 import { listServers } from "../store/list.js";
 import { publish } from "../store/publish.js";
-import { findServer, searchScores } from "../store/search.js";
+import { findServer } from "../store/search.js";
 
 const search: Route = {
   method: "GET",
@@ -29,10 +29,10 @@ const search: Route = {
     query: searchQuerySchema,
     reply: searchReplySchema,
   },
-  async handle(call, { database }) {
+  async handle(call, registry) {
     // `version` leaves nothing out, so that a report names the same versions as it would from a file.
     const { q } = readQuery(call, searchQuerySchema);
-    return { type: JSON_TYPE, body: await searchScores(database, q) };
+    return { type: JSON_TYPE, body: await registry.search(q) };
   },
 };
 

@@ -5,22 +5,32 @@ import { groupServers } from "../../scores/servers.js";
 import { inVersionOrder } from "../../scores/versions.js";
 import type { Database } from "../db/database.js";
 import { isUsableId } from "./admission.js";
+import { gathered } from "./batches.js";
 import { readHistories } from "./histories.js";
 import { summaryOf } from "./summary.js";
 import { storedTerm } from "./terms.js";
 
-/** The text of a scores file with every version of each server whose name, alias or id is `term`, in any case. */
-export async function searchScores(database: Database, term: string): Promise<string> {
-  const rows = await database.read((queries) =>
-    queries
-      .selectFrom("vouch_terms")
-      .innerJoin("vouch_servers", "id", "server")
-      .select("answer")
-      .where("term", "=", storedTerm(term))
-      .orderBy("server")
-      .execute(),
+/** The text of a scores file with every version of each server whose name, alias or id is `q`, in any case. */
+export type SearchScores = (q: string) => Promise<string>;
+
+export function createSearch(database: Database): SearchScores {
+  const rowsFor = gathered((terms: string[]) =>
+    database.read((queries) =>
+      queries
+        .selectFrom("vouch_terms")
+        .innerJoin("vouch_servers", "id", "server")
+        .select(["term", "answer"])
+        .where("term", "in", terms)
+        .orderBy("term")
+        .orderBy("server")
+        .execute(),
+    ),
   );
-  return `{"format":${SCORES_FORMAT},"servers":[${rows.map(({ answer }) => answer).join(",")}]}`;
+  return async (q) => {
+    const term = storedTerm(q);
+    const answers = (await rowsFor(term)).filter((row) => row.term === term).map((row) => row.answer);
+    return `{"format":${SCORES_FORMAT},"servers":[${answers.join(",")}]}`;
+  };
 }
 
 export async function findServer(database: Database, id: string): Promise<ServerDetail | undefined> {
