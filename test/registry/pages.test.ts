@@ -135,8 +135,9 @@ test("published text stays text on every page, and fits a phone", async (context
 test("a private registry takes a token as the password, and follows the reader's colour scheme", async (context) => {
   const { url, token } = await registryWith(FILES, { isPrivate: true });
   const { page } = await newPage(context, { httpCredentials: { username: "me", password: token } });
-  await page.goto(url);
-  expect(await page.locator(".league").innerText()).toContain("@example/files");
+  await page.goto(`${url}/servers/npm:@example/files`);
+  expect(await page.locator("h1").innerText()).toBe("@example/files");
+  expect(await page.evaluate("document.querySelector('.badge img').naturalWidth")).toBeGreaterThan(0);
   const red = async () =>
     Number((await page.evaluate("getComputedStyle(document.body).backgroundColor")).match(/\d+/));
   expect(await red()).toBeGreaterThan(200);

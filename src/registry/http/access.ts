@@ -11,7 +11,9 @@ export async function checkToken(incoming: IncomingMessage, route: Route, regist
   const token = tokenIn(incoming, route);
   const access = token === undefined ? undefined : await accessOf(registry.database, token);
   if (access === undefined) {
-    const challenge = `${route.isPage ? "Basic" : "Bearer"} realm="vouch registry"`;
+    // A page shows a badge and links to the API, and a browser signs in to those only when it is asked to.
+    const isBrowser = route.isPage || /^(text\/html|image\/)/.test(incoming.headers.accept ?? "");
+    const challenge = `${isBrowser ? "Basic" : "Bearer"} realm="vouch registry"`;
     const detail = token === undefined ? whyNeeded(route) : "The token is not known here, or was revoked.";
     throw new Refusal(401, "unauthorized", detail, { "www-authenticate": challenge });
   }
