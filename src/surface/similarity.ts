@@ -27,6 +27,9 @@ interface Profile {
   /** The words of the name, with one word for each family of verbs. */
   name: Set<string>;
   description: Set<string>;
+  /** The words of the name that the description repeats. */
+  subjects: string[];
+  operations: string[];
 }
 
 /**
@@ -70,12 +73,16 @@ export function findDuplicates<Tool extends Described>(
   return groups.filter((group) => group.tools.length > 1).map(({ first: _, ...group }) => group);
 }
 
-function profileOf({ name, description }: Described): Profile {
-  const text = (description?.trim() || name).slice(0, MAX_LENGTH).replace(UNSPACED, " $& ");
+function profileOf(tool: Described): Profile {
+  const text = (tool.description?.trim() || tool.name).slice(0, MAX_LENGTH).replace(UNSPACED, " $& ");
   const words = nameWords(text).filter((word) => !FILLER.has(word));
+  const description = new Set(words.slice(0, MAX_WORDS).map(normalise));
+  const name = nameWords(tool.name.slice(0, MAX_LENGTH)).map(normalise);
   return {
-    name: new Set(nameWords(name.slice(0, MAX_LENGTH)).map(normalise)),
-    description: new Set(words.slice(0, MAX_WORDS).map(normalise)),
+    name: new Set(name),
+    description,
+    subjects: name.filter((word) => description.has(word)),
+    operations: name.filter((word) => operationOf(word) !== undefined),
   };
 }
 
@@ -96,15 +103,9 @@ function areSiblings(a: Profile, b: Profile): boolean {
 }
 
 function hasOwnSubject(tool: Profile, other: Profile): boolean {
-  for (const word of tool.name) {
-    if (tool.description.has(word) && !other.name.has(word) && !other.description.has(word)) return true;
-  }
-  return false;
+  return tool.subjects.some((word) => !other.name.has(word) && !other.description.has(word));
 }
 
 function hasOwnOperation(tool: Profile, other: Profile): boolean {
-  for (const word of tool.name) {
-    if (operationOf(word) !== undefined && !other.name.has(word)) return true;
-  }
-  return false;
+  return tool.operations.some((word) => !other.name.has(word));
 }

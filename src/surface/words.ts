@@ -12,7 +12,8 @@ const VERBS = {
   read: "read get fetch retrieve show view describe",
   list: "list",
   search: "search find query lookup",
-  update: "update edit modify patch set put write replace rename move",
+  update: "update edit modify patch set put write replace",
+  move: "move rename",
   delete: "delete remove drop destroy erase purge truncate",
 };
 

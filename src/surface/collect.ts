@@ -1,0 +1,153 @@
+import { setImmediate } from "node:timers/promises";
+import pLimit from "p-limit";
+import type { Location } from "../config/entry.js";
+import type { Mask } from "../connect/mask.js";
+import {
+  configTargets,
+  type InvalidTarget,
+  resolveTargets,
+  type Target,
+  type TargetRequest,
+} from "../connect/target.js";
+import { UsageError, VouchError } from "../core/errors.js";
+import type { Host } from "../core/host.js";
+import { shortList } from "../output/list.js";
+import { startProgress } from "../output/progress.js";
+import { printableLines } from "../output/text.js";
+import { readSurface } from "./read.js";
+import { type Failure, readSurfaceFile } from "./saved.js";
+import { surfaceMask } from "./secrets.js";
+import type { ExtraList, Surface } from "./surface.js";
+
+const SERVERS_AT_ONCE = 8;
+
+export interface SourceFlags extends TargetRequest {
+  surface?: string;
+  timeout?: number;
+}
+
+export interface CollectOptions {
+  lists?: readonly ExtraList[];
+  /** With no server named, take the current folder's config. */
+  defaultsToConfig?: boolean;
+  /** Slow preparation, to do while the servers start. */
+  meanwhile?(): Promise<unknown>;
+}
+
+export interface ReadServer {
+  key: string;
+  location?: Location | undefined;
+  /** Not masked. */
+  surface: Surface;
+  mask: Mask;
+  /** The lists that the server declares but would not give. */
+  unlisted: ExtraList[];
+  warnings: string[];
+}
+
+export interface UnreadServer {
+  key: string;
+  location?: Location | undefined;
+  error: VouchError;
+}
+
+export type Reading = ReadServer | UnreadServer;
+
+export function wasRead(reading: Reading): reading is ReadServer {
+  return "surface" in reading;
+}
+
+/** The surfaces that the flags name, from a file or from servers started side by side. One failure stops no other. */
+export async function collectSurfaces(
+  flags: SourceFlags,
+  options: CollectOptions,
+  host: Host,
+): Promise<Reading[]> {
+  if (flags.surface !== undefined) return savedReadings(flags.surface, flags, host);
+  const usesConfig = options.defaultsToConfig && flags.words.length === 0;
+  const targets = await (usesConfig ? configTargets : resolveTargets)(flags, host);
+  const progress = startProgress(host);
+  try {
+    const readings = pLimit(SERVERS_AT_ONCE).map(targets, async (target) => {
+      progress.update(target.key, "listing");
+      const reading = await liveReading(target, flags.timeout, options.lists, host);
+      progress.update(target.key);
+      return reading;
+    });
+    // One turn of the event loop lets the servers be started and greeted first.
+    const [result] = await Promise.all([readings, setImmediate().then(options.meanwhile)]);
+    return result;
+  } finally {
+    progress.stop();
+  }
+}
+
+async function liveReading(
+  target: Target | InvalidTarget,
+  timeoutMs: number | undefined,
+  lists: readonly ExtraList[] | undefined,
+  host: Host,
+): Promise<Reading> {
+  if ("error" in target) return target;
+  const { key, location, unset } = target;
+  const warnings =
+    unset.length > 0 ? [`The entry uses ${shortList(unset)}, which the environment does not set.`] : [];
+  const unlisted: ExtraList[] = [];
+  const onUnlisted = (list: ExtraList, error: VouchError): void => {
+    unlisted.push(list);
+    warnings.push(error.message);
+  };
+  try {
+    const surface = await readSurface(target, { timeoutMs, lists, onUnlisted }, host);
+    return { key, location, surface, mask: surfaceMask(surface, target, host.env), unlisted, warnings };
+  } catch (error) {
+    if (!(error instanceof VouchError)) throw error;
+    return { key, location, error: new VouchError(error.code, [error.message, ...warnings].join("\n")) };
+  }
+}
+
+async function savedReadings(path: string, flags: SourceFlags, host: Host): Promise<Reading[]> {
+  const { words, config, server: keys = [], header = [], env = [] } = flags;
+  if (words.length + header.length + env.length > 0 || config !== undefined) {
+    throw new UsageError("--surface starts no server, so it takes no server, --config, --header or --env.");
+  }
+  const { servers, errors } = await readSurfaceFile(path, host);
+  // As for a server on the command line, --server gives a lone server its name.
+  const newKey = servers.length === 1 && errors.length === 0 && keys.length === 1 ? keys[0] : undefined;
+  const readings: Reading[] = [
+    ...servers.map((surface) => {
+      const key = newKey ?? surface.key;
+      return { key, surface: { ...surface, key }, mask: (text: string) => text, unlisted: [], warnings: [] };
+    }),
+    ...errors.map(({ server, code, message }) => ({
+      key: server,
+      error: new VouchError(code, `It could not be read when the surface was saved. ${message}`),
+    })),
+  ];
+  const known = readings.map(({ key }) => key);
+  const unknown = keys.find((key) => !known.includes(key));
+  if (unknown !== undefined)
+    throw new UsageError(`${path} has no server "${unknown}". It has: ${shortList(known, "and", 20)}.`);
+  return readings.filter(({ key }) => keys.length === 0 || keys.includes(key));
+}
+
+/** For a report, which may be published. The server's own output, after the first line, stays out of it. */
+export function failureOf({ key, error }: UnreadServer): Failure {
+  return { server: key, code: error.code, message: error.message.split("\n")[0] ?? "" };
+}
+
+export function failuresOf(readings: Reading[]): Failure[] {
+  return readings.flatMap((reading) => (wasRead(reading) ? [] : [failureOf(reading)]));
+}
+
+/** Writes each server's warnings or error, and any other errors, to stderr. */
+export function reportProblems(readings: Reading[], errors: VouchError[], host: Host): void {
+  const lines = readings.flatMap((reading) =>
+    wasRead(reading)
+      ? reading.warnings.map((warning) => `warning: ${reading.key}: ${warning}`)
+      : [`error: ${reading.key}: ${reading.error.message}`],
+  );
+  for (const line of [...lines, ...errors.map(({ message }) => `error: ${message}`)]) {
+    host.stderr.write(`${printableLines(line)}\n`);
+  }
+}

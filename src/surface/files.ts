@@ -1,0 +1,45 @@
+import type * as z from "zod";
+import { isNestedTooDeeply, MAX_DEPTH } from "../connect/depth.js";
+import { VouchError } from "../core/errors.js";
+import { MEBIBYTE } from "../core/read-text.js";
+import { describeIssue, isRecord } from "../core/validation.js";
+
+export const MAX_FILE_BYTES = 64 * MEBIBYTE;
+/** How many levels a file's own structure adds above a server's listing. */
+const WRAPPING_DEPTH = 3;
+
+export interface FileKind {
+  /** As in "a saved surface". */
+  noun: "saved surface" | "lock";
+  /** The highest `format` that can be read. */
+  format: number;
+  /** The next step when a file is not of this kind. */
+  advice: string;
+}
+
+/** Checks the content of a saved surface or a lock. `source` names it in messages. */
+export function parseFile<Schema extends z.ZodType>(
+  data: unknown,
+  schema: Schema,
+  source: string,
+  { noun, format, advice }: FileKind,
+): z.infer<Schema> {
+  if (isRecord(data) && typeof data.format === "number" && data.format > format) {
+    const message = `${source} has ${noun} format ${data.format}, and this vouch reads format ${format}. Upgrade vouch.`;
+    throw new VouchError("newer-format", message);
+  }
+  const refuse = (cause: string): VouchError =>
+    new VouchError(
+      noun === "lock" ? "invalid-lock" : "invalid-surface",
+      `${source} is not a ${noun}: ${cause}. ${advice}`,
+    );
+  if (isNestedTooDeeply(data, -WRAPPING_DEPTH))
+    throw refuse(`it is nested more than ${MAX_DEPTH} levels deep`);
+  const parsed = schema.safeParse(data);
+  if (!parsed.success) throw refuse(describeIssue(parsed.error));
+  return parsed.data;
+}
+
+export function hasUniqueKeys(servers: { key: string }[]): boolean {
+  return new Set(servers.map(({ key }) => key)).size === servers.length;
+}

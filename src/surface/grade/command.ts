@@ -1,0 +1,107 @@
+import type { Location } from "../../config/entry.js";
+import type { Outcome } from "../../core/exit-code.js";
+import type { Host } from "../../core/host.js";
+import {
+  type FormatRequest,
+  type Presentation,
+  planOutput,
+  printOutput,
+  writeOutputFiles,
+} from "../../output/formats.js";
+import type { ResultFinding, Results, Subject } from "../../output/results.js";
+import { count } from "../../output/text.js";
+import {
+  collectSurfaces,
+  failuresOf,
+  type Reading,
+  reportProblems,
+  type SourceFlags,
+  wasRead,
+} from "../collect.js";
+import { unreadSubjects } from "../results.js";
+import { loadTokenizer, TOKENIZER } from "../tokens.js";
+import { RULES } from "./findings.js";
+import { failsGate, type Gates, gateFailures, isUnderMinimum } from "./gates.js";
+import { gradeSurface, type ServerGrade } from "./grade.js";
+import { RUBRIC } from "./rubric.js";
+import { contents, gradeText, SCOPE, twoDecimals } from "./text-report.js";
+
+export interface GradeFlags extends SourceFlags, Gates {
+  quiet?: boolean;
+  format?: FormatRequest[];
+  json?: boolean;
+}
+
+export async function gradeCommand(flags: GradeFlags, host: Host): Promise<Outcome> {
+  const plan = planOutput(flags, host.cwd);
+  const readings = await collectSurfaces(flags, { meanwhile: loadTokenizer }, host);
+  const servers = await Promise.all(
+    readings.filter(wasRead).map(({ surface, mask }) => gradeSurface(surface, mask)),
+  );
+  const errors = failuresOf(readings);
+
+  const presentation: Presentation = {
+    text: (paint) => gradeText(servers, flags, flags.quiet ?? false, paint),
+    json: () => ({ schemaVersion: 1, rubric: RUBRIC, tokenizer: TOKENIZER, note: SCOPE, servers, errors }),
+    results: () => resultsOf(servers, readings, flags),
+  };
+  const unsaved = await writeOutputFiles(plan, presentation, host);
+  await printOutput(plan, presentation, host);
+  reportProblems(readings, unsaved, host);
+  return {
+    gateFailed: servers.some((server) => gateFailures(server, flags).length > 0),
+    incomplete: errors.length + unsaved.length > 0,
+  };
+}
+
+function resultsOf(servers: ServerGrade[], readings: Reading[], gates: Gates): Results {
+  const locations = new Map(readings.map(({ key, location }) => [key, location]));
+  const subjects = servers.map((server) => subjectOf(server, locations.get(server.key), gates));
+  const failed = subjects.filter(({ status }) => status === "fail").length;
+  return {
+    command: "grade",
+    summary: `${servers.length} of ${count(readings.length, "server")} graded, ${failed} failed. ${SCOPE}`,
+    rules: {
+      ...Object.fromEntries(Object.entries(RULES).map(([code, { meaning }]) => [code, meaning])),
+      "low-grade": "The server's grade is under the minimum.",
+    },
+    subjects: [...subjects, ...unreadSubjects(readings)],
+    notices: [],
+  };
+}
+
+function subjectOf(server: ServerGrade, location: Location | undefined, gates: Gates): Subject {
+  const grade = `grade ${server.grade} (${twoDecimals(server.score)})`;
+  const findings = server.findings.map(
+    (finding): ResultFinding => ({
+      code: finding.code,
+      // In these formats only what fails a gate is an error.
+      level: failsGate(finding, gates) ? "error" : finding.level === "info" ? "note" : "warning",
+      tool: finding.tool ?? undefined,
+      message: finding.message,
+      remedy: finding.fix,
+    }),
+  );
+  if (isUnderMinimum(server, gates)) {
+    const remedy = "Start with the lowest-scoring tool, which counts for the most.";
+    findings.unshift({
+      code: "low-grade",
+      level: "error",
+      message: `Its ${grade} is under ${gates.min}.`,
+      remedy,
+    });
+  }
+  const failing = new Set(findings.filter(({ level }) => level === "error").map(({ tool }) => tool));
+  return {
+    name: server.key,
+    location,
+    status: failing.size > 0 ? "fail" : "pass",
+    summary: `${grade}, ${contents(server)}`,
+    tools: server.tools.map(({ name, score }) => ({
+      name,
+      status: failing.has(name) ? "fail" : "pass",
+      summary: `score ${twoDecimals(score)}`,
+    })),
+    findings,
+  };
+}

@@ -1,0 +1,79 @@
+import type { Launch } from "../config/entry.js";
+import { type Mask, maskFor } from "../connect/mask.js";
+import type { Target } from "../connect/target.js";
+import type { Environment } from "../core/host.js";
+import { isRecord } from "../core/validation.js";
+import { BEHAVIOUR_WORDS } from "./grade/rubric.js";
+import { type Surface, textOf } from "./surface.js";
+import { nameWords } from "./words.js";
+
+export const HIDDEN = "***";
+
+const ORDINARY_NAME = /^[A-Za-z_$-]{1,64}$/;
+const LONGEST_WORD = 15;
+const SECRET_NAME = /key|token|secret|passw|pwd|credential/i;
+const RUBRIC_WORDS = BEHAVIOUR_WORDS.flatMap((word) => [word, `${word}s`]);
+
+/**
+ * The target's mask, less the surface's own vocabulary. A launch that says `--toolsets issues` must not turn
+ * `list_issues` into `list_***`, and a word that names a tool or a parameter is public already.
+ */
+export function surfaceMask(surface: Surface, target: Target, env: Environment): Mask {
+  const { launch, start, identity } = target;
+  const secrets = new Set(declaredSecrets(launch, env));
+  const vocabulary = [...vocabularyOf(surface), ...RUBRIC_WORDS].filter((word) => !secrets.has(word));
+  const shown = [identity.name, identity.version, `${identity.name}@${identity.version ?? "latest"}`];
+  const launches = start.kind === "remote" ? [launch, start] : [launch];
+  return maskFor(launches, env, [...vocabulary, ...shown.filter((text) => text !== null)]);
+}
+
+/** The surface with every text and key that came from the server masked. */
+export function maskSurface({ key, identity, ...told }: Surface, mask: Mask): Surface {
+  const masked = Object.entries(told).map(([part, value]) => [part, maskValue(value, mask)]);
+  return { key, identity, ...(Object.fromEntries(masked) as typeof told) };
+}
+
+function maskValue(value: unknown, mask: Mask): unknown {
+  if (typeof value === "string") return mask(value);
+  if (Array.isArray(value)) return value.map((item) => maskValue(item, mask));
+  if (!isRecord(value)) return value;
+  const entries = Object.entries(value).map(([key, inner]) => {
+    const masked = maskValue(inner, mask);
+    // Asterisks would make a valid regular expression an invalid one.
+    const isPattern = key === "pattern" && typeof masked === "string" && masked !== inner;
+    return [mask(key), isPattern ? masked.replaceAll(HIDDEN, ".+") : masked];
+  });
+  return Object.fromEntries(entries);
+}
+
+function vocabularyOf({ tools, prompts = [], handshake }: Surface): string[] {
+  const names = new Set([...tools, ...prompts].flatMap((definition) => textOf(definition, "name") ?? []));
+  addStructure([tools, prompts, handshake], names);
+  return [...names].flatMap((name) => {
+    const words = ORDINARY_NAME.test(name) ? nameWords(name) : [];
+    return words.length > 0 && words.every((word) => word.length <= LONGEST_WORD) ? [name, ...words] : [];
+  });
+}
+
+/** Keys, types and choices: what a caller must spell exactly. */
+function addStructure(value: unknown, names: Set<string>): void {
+  if (typeof value !== "object" || value === null) return;
+  for (const [key, inner] of Object.entries(value)) {
+    names.add(key);
+    const isChoice = key === "enum" && Array.isArray(inner) && inner.length > 1;
+    for (const word of key === "type" || isChoice ? [inner].flat() : []) {
+      if (typeof word === "string") names.add(word);
+    }
+    addStructure(inner, names);
+  }
+}
+
+/** Values whose variable, flag or header says that they are secret. They are hidden however ordinary they look. */
+function declaredSecrets(launch: Launch, env: Environment): string[] {
+  if (launch.kind === "remote") return Object.values(launch.headers).flatMap((value) => value.split(" "));
+  const words = launch.args.flatMap((arg) => (arg.startsWith("-") ? arg.split("=") : arg));
+  const flags = words.map((word, index): [string, string | undefined] => [word, words[index + 1]]);
+  return [...Object.entries({ ...env, ...launch.env }), ...flags].flatMap(([name, value]) =>
+    value && SECRET_NAME.test(name) ? [value] : [],
+  );
+}
