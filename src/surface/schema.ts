@@ -40,8 +40,13 @@ export interface Complexity {
 }
 
 export function complexityOf(schema: Schema): Complexity {
+  const inside = subschemas(schema);
+  // Generators write an optional value as a union with null, which is no harder to fill in than the value.
+  const [value, ...others] = inside.filter(({ type }) => type !== "null");
+  if ("anyOf" in schema && inside.length === 2 && value && others.length === 0) return complexityOf(value);
+
   const complexity = { nodes: 1, depth: 1 };
-  for (const inner of subschemas(schema).map(complexityOf)) {
+  for (const inner of inside.map(complexityOf)) {
     complexity.nodes += inner.nodes;
     complexity.depth = Math.max(complexity.depth, inner.depth + 1);
   }

@@ -47,12 +47,20 @@ function maskValue(value: unknown, mask: Mask): unknown {
 }
 
 function vocabularyOf({ tools, prompts = [], handshake }: Surface): string[] {
-  const names = new Set([...tools, ...prompts].flatMap((definition) => textOf(definition, "name") ?? []));
-  addStructure([tools, prompts, handshake], names);
-  return [...names].flatMap((name) => {
-    const words = ORDINARY_NAME.test(name) ? nameWords(name) : [];
-    return words.length > 0 && words.every((word) => word.length <= LONGEST_WORD) ? [name, ...words] : [];
-  });
+  const names = [...tools, ...prompts]
+    .flatMap((definition) => textOf(definition, "name") ?? [])
+    .filter(isOrdinary);
+  const structure = new Set<string>();
+  addStructure([tools, prompts, handshake], structure);
+  // A server may well list a value from its launch among a parameter's choices, so only short words count here.
+  const words = [...structure].filter(
+    (word) => /^\$?[A-Za-z][a-z]*([A-Z][a-z]+){0,2}$/.test(word) && isOrdinary(word),
+  );
+  return [...names, ...names.flatMap(nameWords), ...words];
+}
+
+function isOrdinary(name: string): boolean {
+  return ORDINARY_NAME.test(name) && nameWords(name).every((word) => word.length <= LONGEST_WORD);
 }
 
 /** Keys, types and choices: what a caller must spell exactly. */

@@ -4,6 +4,7 @@ import { textOf } from "../surface.js";
 import { isDocumented } from "./rubric.js";
 
 const BRANCHES = ["anyOf", "oneOf", "allOf"];
+const EVIDENT_NAMES = ["url", "width", "height", "limit"];
 const MAX_CONTEXT_LENGTH = 10_000;
 const MAX_LEVELS = 50;
 
@@ -23,7 +24,7 @@ export function undocumentedParameters(root: Schema, toolDescription: string): U
     seen.add(schema);
     const told = `${textOf(schema, "description") ?? ""} ${context}`.slice(0, MAX_CONTEXT_LENGTH);
     for (const [name, field] of Object.entries(propertiesOf(schema))) {
-      if (!isExplained(field, root) && !hasFixedValues(field) && !mentions(told, name))
+      if (!isExplained(field, root) && !isSelfEvident(name, field) && !mentions(told, name))
         nested.add(childPath(path, name));
       visit(field, childPath(path, name), told, level + 1);
     }
@@ -54,9 +55,12 @@ function isExplained(schema: unknown, root: Schema): boolean {
   return isRecord(schema) && [schema, schema.items, ...formsOf(schema, root)].some(isDocumented);
 }
 
-/** A field whose values are listed, or that only groups other fields, explains itself. */
-function hasFixedValues(schema: unknown): boolean {
-  return isRecord(schema) && ["const", "enum", "properties"].some((keyword) => keyword in schema);
+/** A switch, a field with listed values or a format, and one that only groups others need no description. */
+function isSelfEvident(name: string, field: unknown): boolean {
+  if (!isRecord(field)) return false;
+  if (field.type === "boolean" || EVIDENT_NAMES.includes(name)) return true;
+  const element = isRecord(field.items) ? field.items : field;
+  return ["const", "enum", "format", "properties", "$ref"].some((keyword) => keyword in element);
 }
 
 function mentions(text: string, name: string): boolean {

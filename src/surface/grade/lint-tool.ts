@@ -33,6 +33,7 @@ export async function lintTool(tool: Tool, context: ToolContext): Promise<Proble
     ...nameProblems(tool.name, context),
     ...descriptionProblems(tool, context),
     ...parameterProblems(tool, mask),
+    ...complexityProblems(tool.inputSchema),
     ...annotationProblems(tool, context),
     ...invisibleProblems(tool, "", mask),
     ...(await schemaProblems("input", tool.inputSchema, mask)),
@@ -77,7 +78,6 @@ function descriptionProblems(
 function parameterProblems({ inputSchema, description = "" }: Tool, mask: Mask): Problem[] {
   const { topLevel, nested } = undocumentedParameters(inputSchema, description);
   const undeclared = undeclaredParameters(inputSchema);
-  const { nodes, depth } = complexityOf(inputSchema);
   const problems: Problem[] = [];
   if (topLevel.length > 0)
     problems.push(["undocumented-parameter", `No description for ${listed(topLevel, mask)}.`]);
@@ -88,9 +88,16 @@ function parameterProblems({ inputSchema, description = "" }: Tool, mask: Mask):
       "undeclared-parameter",
       `It requires ${listed(undeclared, mask)}, which it does not declare.`,
     ]);
-  if (nodes > LIMITS.schemaNodes)
-    problems.push(["complex-schema", `The input schema has ${nodes} nodes, ${depth} levels deep.`]);
   return problems;
+}
+
+function complexityProblems(schema: Schema): Problem[] {
+  const { nodes, depth } = complexityOf(schema);
+  if (nodes <= LIMITS.schemaNodes) return [];
+  const { $defs: _, definitions: __, ...used } = schema;
+  const unused = JSON.stringify(used).includes('"$ref"') ? 0 : nodes - complexityOf(used).nodes;
+  const detail = unused > 0 ? `${unused} of them in definitions that nothing uses` : `${depth} levels deep`;
+  return [["complex-schema", `The input schema has ${nodes} nodes, ${detail}.`]];
 }
 
 function annotationProblems({ name, annotations = {} }: Tool, { prefixWords }: ToolContext): Problem[] {

@@ -72,13 +72,7 @@ function missingAnnotations(tools: Tool[]): Finding[] {
   );
   // A server that uses no annotations has one thing to fix, however many tools it has.
   if (silent.length > 1 && silent.length === tools.length) {
-    return [
-      finding(
-        "missing-annotations",
-        null,
-        `None of the ${tools.length} tools says whether it changes anything.`,
-      ),
-    ];
+    return [finding("missing-annotations", null, "No tool says whether it changes anything.")];
   }
   return silent.map(({ name }) =>
     finding("missing-annotations", name, "It does not say whether it changes anything."),

@@ -1,4 +1,5 @@
 import type { Colour, Paint } from "../../output/colour.js";
+import { shortList } from "../../output/list.js";
 import { count, truncate } from "../../output/text.js";
 import { visible } from "../invisible.js";
 import { TOKEN_ESTIMATE } from "../tokens.js";
@@ -11,6 +12,7 @@ export const SCOPE =
   "No tool was called and no agent was run: a grade says how tools are described, not whether they work.";
 
 const MAX_NAME_WIDTH = 40;
+const MAX_NAME_LENGTH = 128;
 /** Past this, only the lowest-scoring tools are listed. */
 const MAX_TOOL_ROWS = 60;
 const MAX_ROWS_OF_A_CODE = 10;
@@ -53,7 +55,7 @@ function toolTable(tools: ToolGrade[], paint: Paint): string[] {
   if (tools.length === 0) return [];
   const hidden = tools.length - MAX_TOOL_ROWS;
   const shown = hidden > 0 ? tools.toSorted((a, b) => a.score - b.score).slice(0, MAX_TOOL_ROWS) : tools;
-  const names = shown.map(({ name }) => truncate(visible(name), 128));
+  const names = shown.map(({ name }) => truncate(visible(name), MAX_NAME_LENGTH));
   const width = Math.min(MAX_NAME_WIDTH, Math.max(...names.map((name) => name.length)));
   const rows = shown.map(({ grade, score, dimensions }, index) => {
     const bars = DIMENSIONS.map((dimension) => bar(dimensions[dimension]).padEnd(dimension.length));
@@ -77,19 +79,23 @@ function byCode(findings: Finding[]): Finding[][] {
   return [...codes].map((code) => findings.filter((finding) => finding.code === code));
 }
 
-/** Findings with one code, whose fix is said once. */
+/** Findings with one code. Their fix is said once, and so is a message that several tools share. */
 function findingLines(findings: Finding[], paint: Paint): string[] {
   const [first] = findings;
   if (!first) return [];
-  const hidden = findings.length - MAX_ROWS_OF_A_CODE;
+  const toolsByMessage = new Map<string, string[]>();
+  for (const { tool, message } of findings) {
+    const tools = toolsByMessage.get(message) ?? [];
+    if (tool !== null) tools.push(truncate(tool, MAX_NAME_LENGTH));
+    toolsByMessage.set(message, tools);
+  }
+  const rows = [...toolsByMessage].map(([message, tools]) =>
+    tools.length > 0 ? `${shortList(tools)}: ${message}` : message,
+  );
+  const hidden = rows.length - MAX_ROWS_OF_A_CODE;
   return [
     `  ${paint(LEVEL_COLOURS[first.level], first.level)} ${first.code}`,
-    ...findings
-      .slice(0, MAX_ROWS_OF_A_CODE)
-      .map(
-        ({ tool, message }) =>
-          `    ${visible(tool === null ? message : `${truncate(tool, 128)}: ${message}`)}`,
-      ),
+    ...rows.slice(0, MAX_ROWS_OF_A_CODE).map((row) => `    ${visible(row)}`),
     ...(hidden > 0 ? [`    … and ${hidden} more. --json lists them all.`] : []),
     paint("dim", `    fix: ${first.fix}`),
   ];

@@ -1,0 +1,155 @@
+import { VouchError } from "../../core/errors.js";
+import type { Outcome } from "../../core/exit-code.js";
+import type { Host } from "../../core/host.js";
+import { MEBIBYTE } from "../../core/read-text.js";
+import { writeFileAtomically } from "../../core/write-file.js";
+import {
+  type FormatRequest,
+  type Presentation,
+  planOutput,
+  printOutput,
+  writeOutputFiles,
+} from "../../output/formats.js";
+import { shortList } from "../../output/list.js";
+import type { Subject } from "../../output/results.js";
+import { count } from "../../output/text.js";
+import { collectSurfaces, failuresOf, reportProblems, type SourceFlags } from "../collect.js";
+import { MAX_FILE_BYTES } from "../files.js";
+import { unreadSubjects } from "../results.js";
+import { CHANGE_CODES } from "./change.js";
+import { DEFAULT_LOCKFILE, type LockedServer, lockText, readLock } from "./file.js";
+import { type Comparison, compareWithLock, updatedLock } from "./plan.js";
+import { changeCounts, lockReportText, serverSummary } from "./text-report.js";
+
+export interface LockFlags extends SourceFlags {
+  check?: boolean;
+  lockfile?: string;
+  format?: FormatRequest[];
+  json?: boolean;
+}
+
+export async function lockCommand(flags: LockFlags, host: Host): Promise<Outcome> {
+  const { check: isCheck = false, lockfile = DEFAULT_LOCKFILE } = flags;
+  const plan = planOutput(flags, host.cwd);
+  const existing = await readLock(lockfile, host.cwd);
+  if (isCheck && !existing)
+    throw new VouchError("no-lock", `${lockfile} does not exist. Run vouch lock to write it.`);
+  const lock = existing ?? [];
+
+  const readings = await collectSurfaces(flags, { lists: ["prompts"], defaultsToConfig: true }, host);
+  const isWholeConfig = flags.words.length === 0 && flags.server === undefined && flags.surface === undefined;
+  const comparisons = compareWithLock(readings, lock, isWholeConfig);
+  const errors = failuresOf(readings);
+  const written =
+    !isCheck && errors.length < readings.length && (await save(lockfile, lock, comparisons, host));
+
+  const drift = comparisons.some(({ changes }) => changes.length > 0);
+  const summary = isCheck
+    ? checkSummary(comparisons, lock, lockfile)
+    : writeSummary(comparisons, written, lockfile);
+  const presentation: Presentation = {
+    text: (paint) => lockReportText(comparisons, summary, isCheck, paint),
+    json: () => ({
+      schemaVersion: 1,
+      lockfile,
+      drift,
+      written,
+      servers: comparisons.map(serverJson),
+      errors,
+    }),
+    results: () => ({
+      command: "lock",
+      summary,
+      rules: CHANGE_CODES,
+      subjects: [
+        ...comparisons
+          .filter(({ status }) => status !== "error")
+          .map((comparison) => subjectOf(comparison, isCheck)),
+        ...unreadSubjects(readings),
+      ],
+      notices: [],
+    }),
+  };
+  const unsaved = await writeOutputFiles(plan, presentation, host);
+  await printOutput(plan, presentation, host);
+  reportProblems(readings, unsaved, host);
+  return {
+    gateFailed: isCheck && drift,
+    incomplete: unsaved.length > 0 || comparisons.some(({ problem }) => problem),
+  };
+}
+
+/** Leaves a lock that is up to date untouched, and says whether it wrote. */
+async function save(
+  path: string,
+  lock: LockedServer[],
+  comparisons: Comparison[],
+  { cwd }: Host,
+): Promise<boolean> {
+  const text = lockText(updatedLock(lock, comparisons));
+  if (text === lockText(lock)) return false;
+  if (Buffer.byteLength(text) > MAX_FILE_BYTES) {
+    throw new VouchError(
+      "file-too-large",
+      `${path} would be over the limit of ${MAX_FILE_BYTES / MEBIBYTE} MiB, so it was not written.`,
+    );
+  }
+  await writeFileAtomically(path, text, { cwd });
+  return true;
+}
+
+function checkSummary(comparisons: Comparison[], lock: LockedServer[], path: string): string {
+  const changes = comparisons.flatMap((comparison) => comparison.changes);
+  const verdict =
+    changes.length > 0
+      ? `Drift from ${path}: ${changeCounts(changes)}. To accept it, run vouch lock.`
+      : `No drift from ${path}.`;
+  const others = lock
+    .map(({ key }) => key)
+    .filter((key) => !comparisons.some((comparison) => comparison.key === key));
+  const mayBeMisnamed = others.length > 0 && comparisons.some(({ status }) => status === "added");
+  const hint = mayBeMisnamed
+    ? ` The lock has ${shortList(others)}; --server <key> compares a server with one of those.`
+    : "";
+  const hasVerdict = changes.length > 0 || comparisons.some(({ status }) => status !== "error");
+  return `${shortfall(comparisons)}${hasVerdict ? verdict : ""}${hint}`.trim();
+}
+
+function writeSummary(comparisons: Comparison[], written: boolean, path: string): string {
+  const untouched = shortfall(comparisons) ? `${path} was not changed.` : `${path} is up to date.`;
+  return `${shortfall(comparisons)}${written ? `Wrote ${path}.` : untouched}`;
+}
+
+function shortfall(comparisons: Comparison[]): string {
+  const unread = comparisons.filter(({ problem }) => problem).length;
+  return unread > 0 ? `Incomplete: ${count(unread, "server")} could not be read in full. ` : "";
+}
+
+function serverJson({ key, status, locked, next, changes }: Comparison): unknown {
+  const identity = status === "error" ? null : (next?.identity ?? null);
+  return { key, status, identity, lockedIdentity: locked?.identity ?? null, changes };
+}
+
+function subjectOf(comparison: Comparison, isCheck: boolean): Subject {
+  const { key, location, changes, problem } = comparison;
+  return {
+    name: key,
+    location,
+    status: isCheck && changes.length > 0 ? "fail" : problem ? "error" : "pass",
+    summary: serverSummary(comparison, isCheck),
+    tools: isCheck
+      ? [...new Set(changes.flatMap(({ tool }) => tool ?? []))].map((name) => ({
+          name,
+          status: "fail",
+          summary: "changed",
+        }))
+      : [],
+    findings: changes.map(({ code, tool, message, breaking }) => ({
+      code,
+      level: isCheck ? "error" : "note",
+      tool: tool ?? undefined,
+      message: `${breaking ? "Breaking: " : code === "annotations-changed" ? "Annotation: " : ""}${message}`,
+      remedy: isCheck ? "Review the change, then run vouch lock to accept it." : undefined,
+    })),
+  };
+}
