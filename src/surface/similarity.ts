@@ -45,9 +45,7 @@ export function findDuplicates<Tool extends Described>(
   for (const tool of tools) {
     const profile = profileOf(tool);
     const shared = new Uint16Array(groups.length);
-    for (const word of profile.description) {
-      for (const index of groupsByWord.get(word) ?? []) shared[index] = (shared[index] ?? 0) + 1;
-    }
+    for (const word of profile.description) tally(shared, groupsByWord.get(word) ?? []);
 
     let best: { group: DuplicateGroup<Tool>; similarity: number } | undefined;
     groups.forEach((group, index) => {
@@ -71,6 +69,14 @@ export function findDuplicates<Tool extends Described>(
     groups.push({ tools: [tool], similarity: 1, first: profile });
   }
   return groups.filter((group) => group.tools.length > 1).map(({ first: _, ...group }) => group);
+}
+
+/** The hot loop, kept in a function of its own so that it is compiled early. */
+function tally(counts: Uint16Array, indexes: number[]): void {
+  for (let at = 0; at < indexes.length; at++) {
+    const index = indexes[at] ?? 0;
+    counts[index] = (counts[index] ?? 0) + 1;
+  }
 }
 
 function profileOf(tool: Described): Profile {

@@ -27,6 +27,8 @@ test.each([
 test.each([
   "## Tools\n\n1. `open_cart` - Opens a cart\n2. `add_item` - Adds the first item, then sums up",
   "## Tips\n\n1. Use `open_cart` for carts.\n2. Use `pay` for bills.",
+  "## Workflows\n\n### 1. Buying\n\nUse `open_cart`.\n\n### 2. Billing\n\nUse `pay`.",
+  "## Workflow\n\n1. Use any tool, such as `pay`.\n2. Call `open_cart`.",
   "The tools are `open_cart`, `add_item` and `pay`.",
   "Never call `pay` before `add_item`.",
   "Use `open_cart` before noon, as with `add_item`.",

@@ -11,6 +11,9 @@ export interface Block {
   isHeading: boolean;
 }
 
+/** A heading is a step only if it says so. One that is merely numbered is a section. */
+const STEP = /^(?:(?:#+ )?(?:\*\*)?Step )?(\d{1,2})[.):]/i;
+
 /** Enough of Markdown to read prose by. Fenced code is left out: an example of calls is no instruction. */
 export function blocksOf(markdown: string): Block[] {
   const blocks: Block[] = [];
@@ -26,7 +29,7 @@ export function blocksOf(markdown: string): Block[] {
       open = undefined;
       continue;
     }
-    const [, number] = /^(?:#+ )?(?:\*\*)?(?:Step )?(\d{1,2})[.):]/i.exec(text) ?? [];
+    const [, number] = STEP.exec(text) ?? [];
     const isHeading = /^#+ /.test(text);
     if (open && number === undefined && !isHeading && !/^([-*+] |\|)/.test(text)) {
       open.text += ` ${text}`;

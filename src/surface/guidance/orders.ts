@@ -18,6 +18,7 @@ const MAX_SENTENCE_LENGTH = 600;
 const CALLING = /\b(call|calls|calling|use|using|run|running|invoke|start with|with|via)\b/i;
 const SEQUENCE_TITLE = /\b(workflows?|steps|in (this )?order|sequence|procedure)\b/i;
 const SEQUENCE_WORD = /\b(first|then|next|finally|afterwards)\b/i;
+const EXAMPLE = /\b(e\.g\.|like|such as|for example)[^.]{0,40}$/i;
 /** A denial, a choice or a comparison, in which "before" and "after" prescribe nothing. */
 const DOUBT =
   /\b(not|never|no|without|instead|rather|either|unless|renamed|deprecated|replaced?|added|removed)\b|n['’]t\b/i;
@@ -82,7 +83,7 @@ function orderOfSteps({ title, steps }: Steps, toolNames: ReadonlySet<string>): 
   const calls = steps.flatMap((step) => {
     const [mention] = mentionsIn(step.text, toolNames);
     const lead = step.text.slice(0, mention?.start);
-    return mention && !DOUBT.test(lead) ? [{ step, tool: mention.tool, lead }] : [];
+    return mention && !DOUBT.test(lead) && !EXAMPLE.test(lead) ? [{ step, tool: mention.tool, lead }] : [];
   });
   const [first] = calls;
   // Many READMEs number their tools, and that is a catalogue.

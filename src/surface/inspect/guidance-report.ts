@@ -4,7 +4,7 @@ import { MAX_ENTRIES, MAX_FILES } from "../guidance/find.js";
 import type { Guidance, GuidanceFile } from "../guidance/guidance.js";
 import { visible } from "../invisible.js";
 
-const MAX_PATH_WIDTH = 50;
+const MAX_PATH_WIDTH = 64;
 
 export function guidanceBlocks({ files, skipped, complete }: Guidance, paint: Paint): string[][] {
   const hasServer = files.some(({ served }) => served !== null);
