@@ -164,7 +164,7 @@ describe("vouch grade", () => {
     const result = await run(cwd, ["grade", "--config", ".mcp.json", "--json"]);
     expect(result.json()).toMatchObject({
       servers: [{ key: "poor" }],
-      errors: [{ server: "dead", code: "server-unreachable" }],
+      errors: [{ server: "dead", code: "server-exited" }],
     });
     expect(result.stderr).toMatch(/error: dead: .*\n.*no database/);
     expect(result.code).toBe(3);
