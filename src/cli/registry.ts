@@ -4,6 +4,7 @@ import type { ExportFlags } from "../registry/commands/export.js";
 import type { PublishFlags } from "../registry/commands/publish.js";
 import type { ServeFlags } from "../registry/commands/serve.js";
 import type { TokenFlags } from "../registry/commands/token.js";
+import { LOWEST_MIN_REPORTERS, REPORT_DEFAULTS } from "../registry/settings.js";
 import type { CommandDefinition } from "./context.js";
 import { duration, examples, jsonOption, wholeNumber } from "./flags.js";
 
@@ -45,6 +46,24 @@ function defineServe(registry: Command, host: Host): void {
     )
     .option("--public-url <url>", "where readers reach the registry, for the badge's Markdown")
     .option("--quiet", "log no line for each request")
+    .option(
+      "--min-reporters <k>",
+      "publish a tool's real usage only from this many reporters a week",
+      wholeNumber(LOWEST_MIN_REPORTERS),
+      REPORT_DEFAULTS.minReporters,
+    )
+    .option(
+      "--max-reporters-per-address <n>",
+      "in a week, or 0 for no limit",
+      wholeNumber(0),
+      REPORT_DEFAULTS.maxReportersPerAddress,
+    )
+    .option(
+      "--max-calls-per-reporter <n>",
+      "calls that are counted in a week",
+      wholeNumber(1, 1_000_000_000),
+      REPORT_DEFAULTS.maxCallsPerReporter,
+    )
     .addHelpText(
       "after",
       examples(

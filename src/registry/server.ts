@@ -9,6 +9,8 @@ import { createListener } from "./http/app.js";
 import { createLog } from "./http/log.js";
 import { createMetrics } from "./http/metrics.js";
 import type { Registry } from "./http/route.js";
+import { createAddressCap } from "./reports/address-cap.js";
+import { createPublisher } from "./reports/publication.js";
 import { ROUTES } from "./routes/index.js";
 import type { RegistrySettings } from "./settings.js";
 import { settleSeed } from "./store/publish.js";
@@ -20,6 +22,8 @@ const KEEP_ALIVE_MS = 65_000;
 const IDLE_REQUEST_MS = 180_000;
 /** Under the ten seconds that Docker allows between SIGTERM and SIGKILL. */
 const STOP_GRACE_MS = 8000;
+
+const PUBLISH_EVERY_MS = 60_000;
 
 const LISTEN_FAILURES = new Map([
   ["EADDRINUSE", "the port is in use. Choose another with --port"],
@@ -40,20 +44,26 @@ export async function startRegistry(
 ): Promise<RunningRegistry> {
   const database = await openDatabase(settings.database);
   const log = createLog(host);
+  const now = (): Date => host.now();
   const registry: Registry = {
     settings,
     database,
     search: createSearch(database),
     log,
     metrics: createMetrics(),
-    now: () => host.now(),
+    mayReport: createAddressCap(settings.maxReportersPerAddress),
+    publishClosedWeeks: createPublisher(database, settings.minReporters, now, log),
+    now,
   };
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, createListener(ROUTES, registry));
   server.setTimeout(IDLE_REQUEST_MS);
   try {
     const seeded = await settleSeed(database, settings.seed);
     if (seeded > 0) log.info("seeded", { measurements: seeded });
+    await registry.publishClosedWeeks();
     const url = await listen(server, settings);
+    // Each request does this too. The timer deletes a closed week's rows when no request comes.
+    const publishing = setInterval(registry.publishClosedWeeks, PUBLISH_EVERY_MS).unref();
     log.info("listening", {
       url,
       database: database.label,
@@ -64,6 +74,7 @@ export async function startRegistry(
       ...registry,
       url,
       async stop() {
+        clearInterval(publishing);
         await drain(server);
         await database.close();
         log.info("stopped");

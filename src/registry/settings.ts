@@ -19,4 +19,16 @@ export interface RegistrySettings {
   /** Whether each request gets a line in the log. */
   logsRequests: boolean;
   methodologyFolder: string;
+  /** k: how many reporters must have used a tool in a week before anything about that week is published. */
+  minReporters: number;
+  /** In a week. 0 is no limit. */
+  maxReportersPerAddress: number;
+  maxCallsPerReporter: number;
 }
+
+export const LOWEST_MIN_REPORTERS = 5;
+export const REPORT_DEFAULTS = {
+  minReporters: 10,
+  maxReportersPerAddress: 200,
+  maxCallsPerReporter: 100_000,
+} as const;

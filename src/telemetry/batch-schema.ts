@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { sum } from "../core/statistics.js";
 import {
   BATCH_FORMAT,
   type Batch,
@@ -17,7 +18,6 @@ const name = z
   .regex(/^\P{C}+$/u, "must be printable")
   .optional();
 const randomHex = z.string().regex(/^[\da-f]{32}$/);
-const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0);
 
 const toolCountsSchema = z
   .strictObject({

@@ -4,9 +4,9 @@ import { packageFile } from "../../core/package-files.js";
 import { MEBIBYTE } from "../../core/read-text.js";
 import { databaseAddress } from "../db/address.js";
 import { startRegistry } from "../server.js";
-import type { RegistrySettings } from "../settings.js";
+import { REPORT_DEFAULTS, type RegistrySettings } from "../settings.js";
 
-export interface ServeFlags {
+export interface ServeFlags extends Partial<Pick<RegistrySettings, keyof typeof REPORT_DEFAULTS>> {
   db?: string;
   host: string;
   port: number;
@@ -45,6 +45,9 @@ export function settingsFrom(flags: ServeFlags, host: Pick<Host, "env" | "cwd">)
     publicUrl: flags.publicUrl === undefined ? null : publicUrlIn(flags.publicUrl),
     logsRequests: !flags.quiet,
     methodologyFolder: packageFile("docs/methodology"),
+    minReporters: flags.minReporters ?? REPORT_DEFAULTS.minReporters,
+    maxReportersPerAddress: flags.maxReportersPerAddress ?? REPORT_DEFAULTS.maxReportersPerAddress,
+    maxCallsPerReporter: flags.maxCallsPerReporter ?? REPORT_DEFAULTS.maxCallsPerReporter,
   };
 }
 

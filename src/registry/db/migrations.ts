@@ -1,12 +1,13 @@
 import { VouchError } from "../../core/errors.js";
 import type { Engine } from "./engine.js";
 import { createScoreTables } from "./migrations/001-scores.js";
+import { createReportTables } from "./migrations/002-reports.js";
 import type { Queries } from "./tables.js";
 
 export type Migration = (transaction: Queries, engine: Engine) => Promise<void>;
 
 /** A migration's number is its place here, from 1. Add to the end, and never change one that was released. */
-const MIGRATIONS: Migration[] = [createScoreTables];
+const MIGRATIONS: Migration[] = [createScoreTables, createReportTables];
 
 export async function migrate(engine: Engine, label: string): Promise<void> {
   const found = (await engine.hasTable("vouch_migrations")) ? await schemaVersion(engine.reader, label) : 0;

@@ -31,6 +31,7 @@ export function createListener(routes: Route[], registry: Registry): RequestList
       throw new Refusal(429, "rate-limited", detail, { "retry-after": String(wait) });
     }
     if (needsToken(route, registry)) await checkToken(call.incoming, route, registry);
+    await registry.publishClosedWeeks();
     const make = async (): Promise<Encoded> => encode(await route.handle(call, registry), audience);
     return route.isCached ? cache(`${audience.acceptsGzip} ${call.request.url}`, make) : make();
   }

@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import type { HonoRequest } from "hono";
 import type * as z from "zod";
 import type { Database } from "../db/database.js";
+import type { AddressCap } from "../reports/address-cap.js";
 import type { RegistrySettings } from "../settings.js";
 import type { SearchScores } from "../store/search.js";
 import type { Log } from "./log.js";
@@ -15,6 +16,9 @@ export interface Registry {
   search: SearchScores;
   log: Log;
   metrics: Metrics;
+  mayReport: AddressCap;
+  /** Resolves once every closed week's reports are published. It never rejects. */
+  publishClosedWeeks(): Promise<void>;
   now(): Date;
 }
 

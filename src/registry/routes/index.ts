@@ -3,6 +3,7 @@ import { jsonReply } from "../http/reply.js";
 import type { Route } from "../http/route.js";
 import { OPERATION_ROUTES } from "./operation.js";
 import { PAGE_ROUTES } from "./pages.js";
+import { reportsRoute } from "./reports.js";
 import { SCORE_ROUTES } from "./scores.js";
 
 const openApi: Route = {
@@ -14,4 +15,4 @@ const openApi: Route = {
 };
 
 /** Each path is here once. */
-export const ROUTES: Route[] = [...SCORE_ROUTES, ...OPERATION_ROUTES, openApi, ...PAGE_ROUTES];
+export const ROUTES: Route[] = [...SCORE_ROUTES, reportsRoute, ...OPERATION_ROUTES, openApi, ...PAGE_ROUTES];
