@@ -12,7 +12,7 @@ export interface Source {
   finderFor(entry: Entry): FindServers;
   /** The versions of a server that it can tell of without a request. */
   versionsOf(id: string): Measurement[];
-  pageOf?(id: string): string;
+  pageOf?(id: string, version: string | null): string;
 }
 
 export interface Found {
@@ -53,7 +53,7 @@ export async function lookUp(entry: Entry, sources: Source[]): Promise<Lookup> {
         version: measurement?.version ?? null,
         measuredAt: measurement?.measuredAt ?? null,
         source: source.kind,
-        ...(source.pageOf && { url: source.pageOf(server.id) }),
+        ...(source.pageOf && { url: source.pageOf(server.id, measurement?.version ?? null) }),
       };
       const found: Found = { kind: "match", match, measurement, versions: allVersions(server, sources) };
       if (measurement) return found;

@@ -1,7 +1,7 @@
 import type { VouchError } from "../core/errors.js";
 import type { Host } from "../core/host.js";
 import type { HttpClient } from "../http/client.js";
-import { serverPagePath } from "../scores/api-paths.js";
+import { serverPagePath, versionQuery } from "../scores/api-paths.js";
 import { bundledScores } from "../scores/bundled.js";
 import type { ScoresFile } from "../scores/format.js";
 import type { RegistryAddress } from "../scores/registry-address.js";
@@ -88,7 +88,8 @@ function registrySource(address: RegistryAddress, timeoutMs: number, host: Host)
       return (await search)({ q, version: version !== null && isSendable(version) ? version : undefined });
     },
     versionsOf: () => [],
-    pageOf: (id) => `${address.url}${serverPagePath(id)}`,
+    pageOf: (id, version) =>
+      `${address.url}${serverPagePath(id)}${version === null ? "" : versionQuery(version)}`,
     close: () => client?.close(),
   };
 }

@@ -19,6 +19,11 @@ export function serverPagePath(id: string): string {
   return `/servers/${encodeUrlPart(id)}`;
 }
 
+/** Chooses a version on a server's page or badge. */
+export function versionQuery(version: string | null): string {
+  return `?version=${encodeUrlPart(version ?? "")}`;
+}
+
 /** `encodeURIComponent`, which alone would throw on half of a surrogate pair. */
 export function encodeUrlPart(text: string): string {
   return encodeURIComponent(text.replace(/\p{Cs}/gu, "\uFFFD"));

@@ -136,7 +136,9 @@ describe("what is believed", () => {
   test("a failing server links to its page", async () => {
     const registry = await serveHandlers(searchHandler(...FILES));
     const { stdout } = await run(project({ files: BROKEN }), ["--api", `${registry.url}/base/`]);
-    expect(stdout).toContain(`Details: ${registry.url}/base/servers/npm%3A%40example%2Ffiles\n`);
+    expect(stdout).toContain(
+      `Details: ${registry.url}/base/servers/npm%3A%40example%2Ffiles?version=1.2.0\n`,
+    );
     expect(stdout).toContain("Fixed in 1.3.0.");
   });
 

@@ -1,9 +1,10 @@
 import { truncate } from "../../output/text.js";
+import { versionQuery } from "../../scores/api-paths.js";
 import type { Measurement } from "../../scores/format.js";
 import { DEFAULT_THRESHOLD } from "../../scores/threshold.js";
 import { outcomeOf } from "../store/summary.js";
 import { type Html, html } from "./html.js";
-import { percent, scoreText, statusOfScore, versionQuery, versionText } from "./parts.js";
+import { percent, scoreText, statusOfScore, versionText } from "./parts.js";
 
 const MAX_VERSIONS = 8;
 /** More labels than this do not fit side by side on a phone. */

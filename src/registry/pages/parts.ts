@@ -1,6 +1,5 @@
 import { count } from "../../output/text.js";
 import type { ServerStatus } from "../../scores/api.js";
-import { encodeUrlPart } from "../../scores/api-paths.js";
 import { DEFAULT_THRESHOLD } from "../../scores/threshold.js";
 import type { Outcome } from "../store/summary.js";
 import { type Html, html } from "./html.js";
@@ -55,10 +54,6 @@ export function day(time: string): Html {
 
 export function versionText(version: string | null): string {
   return version ?? "unversioned";
-}
-
-export function versionQuery(version: string | null): string {
-  return `?version=${encodeUrlPart(version ?? "")}`;
 }
 
 /** The id without its type. Unlike the name, it tells apart the servers of one host. */

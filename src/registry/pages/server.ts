@@ -1,22 +1,13 @@
 import { shortList } from "../../output/list.js";
 import type { ServerDetail } from "../../scores/api.js";
-import { encodeUrlPart, serverPagePath } from "../../scores/api-paths.js";
+import { encodeUrlPart, serverPagePath, versionQuery } from "../../scores/api-paths.js";
 import type { Measurement } from "../../scores/format.js";
 import { DEFAULT_THRESHOLD } from "../../scores/threshold.js";
 import { outcomeOf } from "../store/summary.js";
 import { versionChart } from "./chart.js";
 import { type Html, html } from "./html.js";
 import type { PageContent } from "./layout.js";
-import {
-  coverageBar,
-  day,
-  displayName,
-  scoreChip,
-  scoreText,
-  statusPill,
-  versionQuery,
-  versionText,
-} from "./parts.js";
+import { coverageBar, day, displayName, scoreChip, scoreText, statusPill, versionText } from "./parts.js";
 import { findingsSection, toolsSection, usageSection, worstFirst } from "./tools.js";
 
 interface Places {
