@@ -1,0 +1,57 @@
+import { percent as shareText } from "../runner/wording.js";
+import type { PairedResult } from "../runs/paired.js";
+import type { Figures, GroupName, TaskOutcome } from "./compare.js";
+
+export const GROUP_TITLES: Record<GroupName, string> = {
+  all: "All tasks",
+  "held-out": "Held-out tasks",
+  seen: "Seen tasks",
+};
+
+export const GROUP_NOTES: Partial<Record<GroupName, string>> = {
+  "held-out": "The optimiser never saw these, so they decide.",
+  seen: "The plan was made for these, so they flatter it.",
+};
+
+export const NOT_COMPARED = {
+  added: "only in the second run",
+  removed: "only in the first run",
+  edited: "edited between the runs",
+  unscored: "not scored in both runs",
+};
+
+export function percent(share: number | null): string {
+  return share === null ? "–" : shareText(share);
+}
+
+export function describeInterval({ interval }: Figures): string {
+  return interval ? `${Math.round(interval[0] * 100)}–${Math.round(interval[1] * 100)}%` : "–";
+}
+
+export function describeMoves({ better, worse, same }: PairedResult): string {
+  return `${better.length} got better, ${worse.length} got worse and ${same.length} stayed the same`;
+}
+
+export function describeTest(test: PairedResult): string {
+  const { pValue } = test;
+  const p = pValue < 0.001 ? "p < 0.001" : `p = ${Number(pValue.toPrecision(2))}`;
+  return `${describeMoves(test)} (${p})`;
+}
+
+export function describeOutcome(outcome: TaskOutcome | null): string {
+  if (outcome === null) return "absent";
+  if (outcome.scored === 0) return "unscored";
+  if (outcome.scored > 1) return `${outcome.hits} of ${outcome.scored}`;
+  return outcome.hit ? "hit" : "miss";
+}
+
+/** The figures beside the hit rate. A rewrite can buy hits with more calls and tokens. */
+export const MEASURES: { title: string; read(figures: Figures): string }[] = [
+  { title: "Precision", read: ({ precision }) => percent(precision) },
+  { title: "Recall", read: ({ recall }) => percent(recall) },
+  { title: "Calls a task", read: ({ calls }) => calls?.toFixed(1) ?? "–" },
+  {
+    title: "Tokens a task",
+    read: ({ tokens }) => (tokens ? Math.round(tokens).toLocaleString("en-US") : "–"),
+  },
+];

@@ -1,0 +1,169 @@
+import { join } from "node:path";
+import { describeMode, type Safety } from "../../connect/sandbox/mode.js";
+import { prepareStage, type Seed, type Stage } from "../../connect/sandbox/stage.js";
+import { resolveTargets, type Target, type TargetRequest } from "../../connect/target.js";
+import { UsageError } from "../../core/errors.js";
+import type { Outcome } from "../../core/exit-code.js";
+import type { Host } from "../../core/host.js";
+import { paintFor } from "../../output/colour.js";
+import { jsonDocument } from "../../output/json.js";
+import { shortList } from "../../output/list.js";
+import { startProgress } from "../../output/progress.js";
+import { printableLines } from "../../output/text.js";
+import type { Models } from "../models/choose.js";
+import { ModelError } from "../models/errors.js";
+import type { ModelFlags } from "../models/flags.js";
+import { totalOf } from "../models/usage.js";
+import { newId, STORE, saveInStore } from "../runs/store.js";
+import { type TrialReport, UNASSESSED } from "./report.js";
+import { runTrial } from "./run.js";
+import { readState } from "./state.js";
+import { trialText } from "./text-report.js";
+
+export interface TrialFlags extends TargetRequest, Safety, ModelFlags {
+  task?: string;
+  state?: string;
+  agent: boolean;
+  maxTurns?: number;
+  timeout?: number;
+  json?: boolean;
+}
+
+interface Setting {
+  target: Target;
+  stage: Stage;
+  /** Null for `--no-agent`. */
+  models: Models<"judge"> | null;
+  flags: TrialFlags;
+}
+
+/** More than a run's, since an agent that is finding its way needs room for wrong turns. */
+const DEFAULT_MAX_TURNS = 20;
+const DEFAULT_TIMEOUT_MS = 60_000;
+
+const NO_AGENT =
+  "No agent was run, and no model judged this. These are observations by fixed rules, not scores.";
+const UNFINISHED = "The trial did not finish, so nothing was judged.";
+
+export async function trialCommand(flags: TrialFlags, host: Host): Promise<Outcome> {
+  const models = flags.agent ? await modelsFor(flags, host) : null;
+  try {
+    const target = await oneTarget(flags, host);
+    const stage = await prepareStage(target, flags, host, seedFor(target, flags.state, host));
+    const report = await conduct({ target, stage, models, flags }, host).finally(stage.dispose);
+    const text = (): string =>
+      trialText(report, describeMode(report.mode, flags), pathOf(report), paintFor(host.stdout, host.env));
+    host.stdout.write(flags.json ? jsonDocument(report) : text());
+    if (report.error) host.stderr.write(`error: ${printableLines(report.error.message)}\n`);
+    return { incomplete: report.error !== null };
+  } finally {
+    models?.close();
+  }
+}
+
+async function modelsFor(flags: TrialFlags, host: Host): Promise<Models<"judge">> {
+  if (!flags.task?.trim())
+    throw new UsageError('Give the agent its task with --task "…", or pass --no-agent.');
+  if (flags.model === undefined)
+    throw new UsageError(
+      "Choose a model with --model <provider:id>, or pass --no-agent, which spends nothing.",
+    );
+  const { chooseModels } = await import("../models/choose.js");
+  return chooseModels(flags, ["judge"], host);
+}
+
+async function oneTarget(flags: TrialFlags, host: Host): Promise<Target> {
+  const targets = await resolveTargets(flags, host);
+  const [target] = targets;
+  if (!target || targets.length > 1)
+    throw new UsageError(
+      `A trial is of one server. Choose ${shortList(
+        targets.map(({ key }) => key),
+        "or",
+      )} with --server.`,
+    );
+  if ("error" in target) throw target.error;
+  if (target.unset.length > 0) warn(`Not set, though the entry uses it: ${shortList(target.unset)}.`, host);
+  return target;
+}
+
+async function conduct(setting: Setting, host: Host): Promise<TrialReport> {
+  const { target, stage, models, flags } = setting;
+  const { task = "", maxTurns = DEFAULT_MAX_TURNS, timeout: timeoutMs = DEFAULT_TIMEOUT_MS } = flags;
+  const agent = models && { task, models, maxTurns };
+  let report = emptyReport(setting, host);
+  // They wait for the progress line to end.
+  const warnings: string[] = [];
+  const progress = startProgress(host);
+  const record = (part: Partial<TrialReport>): Promise<void> => {
+    report = { ...report, ...part, usage: models?.meter.usage() ?? report.usage };
+    progress.update(target.key, part.probes ? "judging" : `turn ${report.transcript?.turns.length ?? 0}`);
+    return saveInStore(pathOf(report), report, host.cwd);
+  };
+  try {
+    progress.update(target.key, "starting");
+    await runTrial({
+      target,
+      stage,
+      safety: flags,
+      env: host.env,
+      timeoutMs,
+      agent,
+      record,
+      warn: (message) => warnings.push(message),
+    });
+    if (models)
+      await record({
+        note: `Model-judged by ${models.judge.name}, from one attempt. The axes are never averaged.`,
+      });
+  } catch (error) {
+    if (!(error instanceof ModelError)) throw error;
+    await record({ error: { code: error.code, message: error.message } });
+  } finally {
+    progress.stop();
+    for (const warning of warnings) warn(warning, host);
+  }
+  return report;
+}
+
+function seedFor({ start }: Target, folder: string | undefined, host: Host): Seed | undefined {
+  if (folder === undefined) return undefined;
+  if (start.kind === "remote")
+    throw new UsageError(
+      "--state goes with a server that vouch starts. A remote one's state cannot be copied.",
+    );
+  const { seed, leftOut } = readState(folder, host.cwd);
+  if (leftOut.length > 0)
+    warn(
+      `Left out of the copy of --state, as links that lead out of it or as special files: ${shortList(leftOut)}.`,
+      host,
+    );
+  return seed;
+}
+
+function warn(message: string, host: Host): void {
+  host.stderr.write(`warning: ${printableLines(message)}\n`);
+}
+
+function emptyReport({ target, stage, models, flags }: Setting, host: Host): TrialReport {
+  return {
+    schemaVersion: 1,
+    id: newId(host.now()),
+    server: target.key,
+    mode: stage.mode,
+    task: flags.task === undefined ? null : target.mask(flags.task),
+    agentRun: models !== null,
+    note: models ? UNFINISHED : NO_AGENT,
+    model: models?.main.name ?? null,
+    judgeModel: models?.judge.name ?? null,
+    ...UNASSESSED,
+    transcript: null,
+    probes: [],
+    usage: totalOf([]),
+    error: null,
+  };
+}
+
+function pathOf({ id }: TrialReport): string {
+  return join(STORE, "trials", `${id}.json`);
+}
