@@ -1,4 +1,6 @@
 import { type Command, Option } from "commander";
+import type { CurateFlags } from "../eval/curate/command.js";
+import type { GenerateFlags } from "../eval/generate/command.js";
 import type { RunFlags } from "../eval/runner/command.js";
 import type { CommandDefinition } from "./context.js";
 import { defineEvalReview } from "./eval-review.js";
@@ -21,7 +23,8 @@ export const defineEval: CommandDefinition = (program, context) => {
     .description(
       "Find out whether an agent picks the right tools, and whether a rewrite helps, by running one.",
     );
-  for (const define of [defineRun, defineEvalReview]) define(evalCommand, context);
+  for (const define of [defineGenerate, defineRun, defineCurate, defineEvalReview])
+    define(evalCommand, context);
 };
 
 /** They make a `TaskFlags`, with those of the models. */
@@ -45,6 +48,31 @@ function withTasks(command: Command): Command {
     .option("--timeout <duration>", "the deadline for each tool call (default: 60s)", duration);
 }
 
+const defineGenerate: CommandDefinition = (parent, { host, finish }) => {
+  const command = withTarget(parent.command("generate"))
+    .optionsGroup("Safety:")
+    .option("--allow-network", "give the sandbox a network")
+    .option("--no-sandbox", "run without bubblewrap")
+    .option("--allow-writes", "also draft tasks for tools that are not declared read-only")
+    .option("--setup <command>", "a shell command to run in the sandbox first")
+    .option("--timeout <duration>", "the deadline for each request to the server (default: 60s)", duration);
+  withModels(command)
+    .summary("have a model draft tasks")
+    .description("Draft tasks from a server's tool list, and check them against it. No tool is called.")
+    .optionsGroup("Results:")
+    .option("--count <n>", "how many tasks (default: 20)", wholeNumber(1, 200))
+    .option("--out <file>", "write them to this new file")
+    .addOption(jsonOption())
+    .addHelpText(
+      "after",
+      examples("vouch eval generate --model openai:gpt-5-mini --out tasks.yaml -- node server.js"),
+    )
+    .action(async (words: string[], flags: Omit<GenerateFlags, "words">) => {
+      const { generateCommand } = await import("../eval/generate/command.js");
+      finish(await generateCommand({ ...flags, words }, host));
+    });
+};
+
 const defineRun: CommandDefinition = (parent, { host, finish }) => {
   withModels(withTasks(parent.command("run")), "judge")
     .summary("have a model try tasks, and score its calls")
@@ -66,5 +94,33 @@ const defineRun: CommandDefinition = (parent, { host, finish }) => {
     .action(async (words: string[], flags: Omit<RunFlags, "words">) => {
       const { runCommand } = await import("../eval/runner/command.js");
       finish(await runCommand({ ...flags, words }, host));
+    });
+};
+
+const defineCurate: CommandDefinition = (parent, { host, finish }) => {
+  withModels(withTasks(parent.command("curate")), "judge", "optimiser")
+    .summary("have a model rewrite the tools, and measure whether that helps")
+    .description(
+      "Measure a baseline, try overlay plans that a model proposes, and test the best on held-out tasks.",
+    )
+    .optionsGroup("Curation:")
+    .option("--iterations <n>", "the most proposals to try (default: 3)", wholeNumber(1, 20))
+    .option(
+      "--hold-out <0-0.9>",
+      "the share of tasks kept from the optimiser (default: a third)",
+      numberBetween(0, 0.9),
+    )
+    .option("--prune-unused", "also hide the tools that no task uses")
+    .option("--out <file>", "write the best plan to this new file")
+    .addOption(jsonOption())
+    .addHelpText(
+      "after",
+      examples(
+        "vouch eval curate --tasks tasks.yaml --model openai:gpt-5-mini --max-cost 2 --out plan.yaml -- node server.js",
+      ),
+    )
+    .action(async (words: string[], flags: Omit<CurateFlags, "words">) => {
+      const { curateCommand } = await import("../eval/curate/command.js");
+      finish(await curateCommand({ ...flags, words }, host));
     });
 };

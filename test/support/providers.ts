@@ -4,6 +4,7 @@ import { anthropic, chat, responses } from "./providers/wire.js";
 import { listen } from "./registry.js";
 
 export { byDescription, scripted, untrustedIn } from "./providers/brains.js";
+export { CLEAR_OVERRIDES, libraryBrain } from "./providers/library.js";
 export type { Answer, Asked, Brain, ProviderName };
 
 export const PROVIDER_NAMES: ProviderName[] = ["anthropic", "openai", "openai-compatible"];

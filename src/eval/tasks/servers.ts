@@ -12,11 +12,18 @@ export interface Assignment {
   tasks: Task[];
 }
 
+/** The `server.json` that is the command line's target, if one is. A script there is a command, as everywhere. */
+export function namedServerFile(
+  { words: [word, second], config }: TargetRequest,
+  cwd: string,
+): string | undefined {
+  if (word === undefined || second !== undefined || config !== undefined) return undefined;
+  return /\.(py|[cm]?js)$/.test(word) ? undefined : serverFileAt(word, cwd);
+}
+
 /** The servers that the command line names in any of the usual ways, or as a `server.json` or its folder. */
 export async function namedTargets(request: TargetRequest, host: Host): Promise<Target[]> {
-  const [word, second] = request.words;
-  const isData = word !== undefined && second === undefined && !/\.(py|[cm]?js)$/.test(word);
-  const file = isData && request.config === undefined ? serverFileAt(word, host.cwd) : undefined;
+  const file = namedServerFile(request, host.cwd);
   if (file !== undefined) {
     refuseLaunchFlags(request);
     const target = await serverFileTarget(file, host);
