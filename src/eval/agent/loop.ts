@@ -29,7 +29,7 @@ export interface AgentRequest {
   /** Of two with one name, the first is offered. */
   tools: AgentTool[];
   maxTurns?: number;
-  /** Called with the transcript so far, which is not masked, after each reply and each call. */
+  /** Called with the transcript so far, which is not masked, after each call. */
   onProgress?(transcript: Transcript): Promise<void>;
 }
 

@@ -33,7 +33,8 @@ export function serverTools(session: Session, tools: Tool[], options: ServerTool
     const call = async (args: Record<string, unknown>): Promise<CallResult> => {
       if (!mayWrite && !isReadOnly(tool)) return withheld(tool, args);
       const { status, result } = readReply(await session.callTool(tool, args), session.mask);
-      return { status, result: shortened(conceal(result)) };
+      // Providers refuse a request that has half of a surrogate pair in it.
+      return { status, result: shortened(conceal(result)).replace(/\p{Cs}/gu, "\ufffd") };
     };
     const originalName = shown.name === tool.name ? undefined : tool.name;
     const description = shown.description && conceal(shown.description);

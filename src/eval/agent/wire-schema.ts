@@ -5,6 +5,7 @@ import { isParameterName, wireNames } from "./wire-names.js";
 const MAX_ROOT_DEPTH = 8;
 /** Providers refuse these at the top of an input schema. */
 const REFUSED_AT_ROOT = ["anyOf", "oneOf", "allOf", "not", "enum", "const", "$ref"];
+const TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"];
 const SCHEMA_MAPS = ["properties", "patternProperties", "$defs", "definitions"];
 const SUBSCHEMAS = ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not"];
 
@@ -95,6 +96,7 @@ function repaired({ $schema: _, ...schema }: JsonSchema): JsonSchema {
   for (const bound of ["exclusiveMinimum", "exclusiveMaximum"]) {
     if (typeof schema[bound] === "boolean") delete schema[bound];
   }
+  if (![schema.type].flat().every((type) => TYPES.includes(String(type)))) delete schema.type;
   if ([schema.type].flat().includes("array")) schema.items ??= {};
   return schema;
 }

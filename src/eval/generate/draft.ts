@@ -80,6 +80,7 @@ export async function draftTasks(
     });
     if (reply instanceof ModelError) return { ...drafted, error: reply };
 
+    const before = tasks.length;
     for (const written of reply.tasks) {
       if (tasks.length === wanted) break;
       const names = written.expected_tools.flat();
@@ -96,6 +97,8 @@ export async function draftTasks(
       if (reason === undefined) tasks.push(draft);
       else dropped.push({ id: draft.id, reason });
     }
+    const hasRunOutOfIdeas = before > 0 && tasks.length === before;
+    if (hasRunOutOfIdeas) break;
   }
   return drafted;
 }

@@ -104,6 +104,8 @@ const STATUSES = {
 /** Each task stands where other commands have a tool. */
 function results({ run, summary, gate, tasks }: RunReport): Results {
   const hasFailed = gate?.status === "fail";
+  // Without a minimum, no hit rate is a pass.
+  const otherwise = gate ? "pass" : "skipped";
   const lines = taskLines(run, summary);
   const subjects = run.servers.map(({ key }): Subject => {
     const own = lines.filter(({ task }) => task.server === key);
@@ -113,7 +115,7 @@ function results({ run, summary, gate, tasks }: RunReport): Results {
     return {
       name: key,
       location: tasks.find(({ id }) => ids.has(id))?.location,
-      status: hasFailed && missed.length > 0 ? "fail" : isComplete(run, part) ? "pass" : "error",
+      status: hasFailed && missed.length > 0 ? "fail" : isComplete(run, part) ? otherwise : "error",
       summary: `hit rate ${describeHitRate(part)}`,
       tools: own.map(({ task, status }) => ({ name: task.id, status: STATUSES[status], summary: status })),
       findings: missed.map(({ task, status, detail }) => ({

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
-import { readdir, writeFile } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { readdir } from "node:fs/promises";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import type * as z from "zod";
 import { readDocument } from "../../core/document.js";
 import { VouchError } from "../../core/errors.js";
@@ -32,12 +32,12 @@ export function newId(now: Date): string {
   return `${time}-${randomBytes(2).toString("hex")}`;
 }
 
-/** Writes a file of the store, for its owner alone. `path` starts with `STORE`. */
+/** Writes a file for its owner alone. `path` is within a folder of `STORE`. */
 export async function saveInStore(path: string, value: unknown, cwd: string): Promise<void> {
-  const isNew = !existsSync(join(cwd, STORE));
   await writeFileAtomically(path, jsonDocument(value), { cwd, mode: 0o600 });
   // Transcripts hold whatever the tools returned, which should not be committed by accident.
-  if (isNew) await writeFile(join(cwd, STORE, ".gitignore"), "*\n");
+  const ignoreFile = join(...path.split(sep).slice(0, 2), ".gitignore");
+  if (!existsSync(join(cwd, ignoreFile))) await writeFileAtomically(ignoreFile, "*\n", { cwd });
 }
 
 /** Saves all but the attempts, which `saveAttempt` does one by one. */
