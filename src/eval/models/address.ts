@@ -11,6 +11,11 @@ export const KEY_VARIABLES: readonly string[] = [
   ...Object.values(ROLE_KEYS),
 ];
 
+/** For any program that vouch starts, none of which has a use for a model's key. */
+export function withoutKeys(env: Environment): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !KEY_VARIABLES.includes(name)));
+}
+
 /** A model, where it is, and the key that goes there. */
 export interface Address {
   /** Such as `openai:gpt-5`. */

@@ -4,13 +4,13 @@ import type { Mask } from "../../connect/mask.js";
 import { formatDuration } from "../../core/duration.js";
 import { VouchError } from "../../core/errors.js";
 import type { Host } from "../../core/host.js";
-import { KEY_VARIABLES } from "../models/address.js";
+import { withoutKeys } from "../models/address.js";
 
 const OUTPUT_KEPT = 65_536;
 
 /** Runs `--reset-cmd` in the user's shell and folder, outside the sandbox and without the models' keys. */
 export async function reset(command: string, timeoutMs: number, mask: Mask, host: Host): Promise<void> {
-  const env = Object.fromEntries(Object.entries(host.env).filter(([name]) => !KEY_VARIABLES.includes(name)));
+  const env = withoutKeys(host.env);
   const shell =
     host.platform === "win32"
       ? { command: env.ComSpec ?? "cmd.exe", args: ["/d", "/s", "/c", command] }

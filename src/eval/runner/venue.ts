@@ -8,6 +8,7 @@ import { VouchError } from "../../core/errors.js";
 import type { Host } from "../../core/host.js";
 import { printable } from "../../output/text.js";
 import { maskValue } from "../agent/transcript.js";
+import { withoutKeys } from "../models/address.js";
 import type { RunServer } from "../runs/format.js";
 import { DEFAULT_TIMEOUT_MS, type ServerFlags } from "./flags.js";
 
@@ -24,7 +25,9 @@ export interface Venue {
 
 export async function openVenue(target: Target, flags: ServerFlags, host: Host): Promise<Venue> {
   const { timeout: timeoutMs = DEFAULT_TIMEOUT_MS } = flags;
-  const first = await prepareStage(target, flags, host);
+  // A package's installer inherits the environment. Copying the host would open its streams.
+  const keyless: Host = Object.assign(Object.create(host), { env: withoutKeys(host.env) });
+  const first = await prepareStage(target, flags, keyless);
   const stages = [first];
   const idle = [first];
   const dispose = (): void => {
@@ -33,7 +36,7 @@ export async function openVenue(target: Target, flags: ServerFlags, host: Host):
 
   /** A stage serves one session at a time, so there are as many as the most visits that ever overlap. */
   async function onStage<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
-    const stage: Stage = idle.pop() ?? (await prepareStage(target, flags, host));
+    const stage: Stage = idle.pop() ?? (await prepareStage(target, flags, keyless));
     if (!stages.includes(stage)) stages.push(stage);
     try {
       return await withSession(stage.endpoint, { timeoutMs }, work);

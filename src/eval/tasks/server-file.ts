@@ -15,7 +15,7 @@ const IN_A_FOLDER = ["server.json", "server.py"];
 export function serverFileAt(path: string, cwd: string): string | undefined {
   const absolute = resolve(cwd, path);
   if (!existsSync(absolute)) return undefined;
-  if (!statSync(absolute).isDirectory()) return /\.(json|py|[cm]?js)$/.test(path) ? path : undefined;
+  if (!statSync(absolute).isDirectory()) return /\.(json|py|[cm]?js)$/i.test(path) ? path : undefined;
   return IN_A_FOLDER.map((name) => join(path, name)).find((file) => existsSync(resolve(cwd, file)));
 }
 
@@ -29,11 +29,12 @@ export function keyOfServerFile(path: string, cwd: string): string {
 export async function serverFileTarget(path: string, host: Host): Promise<Target> {
   const absolute = resolve(host.cwd, path);
   const folder = dirname(absolute);
+  const extension = extname(path).toLowerCase();
   const python = host.platform === "win32" ? "python" : "python3";
   const fields =
-    extname(path) === ".json"
+    extension === ".json"
       ? await readFields(path, host.cwd)
-      : { command: extname(path) === ".py" ? python : process.execPath, args: [absolute] };
+      : { command: extension === ".py" ? python : process.execPath, args: [absolute] };
   const entry = {
     ...readServer(fields, folder),
     key: keyOfServerFile(path, host.cwd),

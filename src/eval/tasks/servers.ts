@@ -18,7 +18,7 @@ export function namedServerFile(
   cwd: string,
 ): string | undefined {
   if (word === undefined || second !== undefined || config !== undefined) return undefined;
-  return /\.(py|[cm]?js)$/.test(word) ? undefined : serverFileAt(word, cwd);
+  return /\.(py|[cm]?js)$/i.test(word) ? undefined : serverFileAt(word, cwd);
 }
 
 /** The servers that the command line names in any of the usual ways, or as a `server.json` or its folder. */
