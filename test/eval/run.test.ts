@@ -301,7 +301,7 @@ describe("which server", () => {
     const { code, json, requests } = await run([task("a", [])], scripted(), ["--no-sandbox", "--json"], {
       server,
     });
-    expect([code, json().error.code, requests]).toEqual([3, "server-unreachable", []]);
+    expect([code, json().error.code, requests]).toEqual([3, "server-exited", []]);
   });
 
   test.each([
