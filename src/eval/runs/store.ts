@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import type * as z from "zod";
 import { readDocument } from "../../core/document.js";
 import { VouchError } from "../../core/errors.js";
@@ -32,11 +32,11 @@ export function newId(now: Date): string {
   return `${time}-${randomBytes(2).toString("hex")}`;
 }
 
-/** Writes a file for its owner alone. `path` is within a folder of `STORE`. */
+/** Writes a file for its owner alone. `path` starts with `STORE`. */
 export async function saveInStore(path: string, value: unknown, cwd: string): Promise<void> {
   await writeFileAtomically(path, jsonDocument(value), { cwd, mode: 0o600 });
   // Transcripts hold whatever the tools returned, which should not be committed by accident.
-  const ignoreFile = join(...path.split(sep).slice(0, 2), ".gitignore");
+  const ignoreFile = join(STORE, ".gitignore");
   if (!existsSync(join(cwd, ignoreFile))) await writeFileAtomically(ignoreFile, "*\n", { cwd });
 }
 
