@@ -1,6 +1,6 @@
 import type { Outcome } from "../core/exit-code.js";
 import type { Host } from "../core/host.js";
-import { paintFor } from "../output/colour.js";
+import { printError, printWarning } from "../output/diagnostics.js";
 import {
   type FormatRequest,
   type Presentation,
@@ -9,7 +9,6 @@ import {
   refuseToOverwrite,
   writeOutputFiles,
 } from "../output/formats.js";
-import { printable, printableLines } from "../output/text.js";
 import type { CheckOptions } from "./options.js";
 import type { CheckReport } from "./report.js";
 import { resultsOf } from "./results.js";
@@ -45,9 +44,7 @@ export async function checkCommand(flags: CheckFlags, host: Host): Promise<Outco
   const report = withErrors(checked, await writeOutputFiles(plan, present(checked), host));
   await printOutput(plan, present(report), host);
 
-  const paint = paintFor(host.stderr, host.env);
-  for (const line of warningLines(report))
-    host.stderr.write(`${paint("yellow", "warning:")} ${printable(line)}\n`);
-  if (report.error) host.stderr.write(`${paint("red", "error:")} ${printableLines(report.error.message)}\n`);
+  for (const line of warningLines(report)) printWarning(host, line);
+  if (report.error) printError(host, report.error.message);
   return outcomeOf(report);
 }

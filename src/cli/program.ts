@@ -3,7 +3,7 @@ import { messageOf, UsageError, VouchError } from "../core/errors.js";
 import { type ExitCode, exitCodeFor, type Outcome } from "../core/exit-code.js";
 import type { Host } from "../core/host.js";
 import { packageVersion } from "../core/package-files.js";
-import { paintFor } from "../output/colour.js";
+import { printError } from "../output/diagnostics.js";
 import type { FormatRequest } from "../output/formats.js";
 import { jsonDocument } from "../output/json.js";
 import { printableLines } from "../output/text.js";
@@ -56,7 +56,7 @@ function reportFailure(error: unknown, host: Host, wantsJson: boolean): Outcome 
     error instanceof VouchError
       ? error
       : { code: "internal", message: `vouch hit a bug: ${messageOf(error)}\nVOUCH_DEBUG=1 shows where.` };
-  host.stderr.write(`${paintFor(host.stderr, host.env)("red", "error:")} ${printableLines(message)}\n`);
+  printError(host, message);
   if (host.env.VOUCH_DEBUG && error instanceof Error) host.stderr.write(`${error.stack}\n`);
   if (error instanceof UsageError) return { badInvocation: true };
   if (wantsJson) host.stdout.write(jsonDocument({ error: { code, message } }));

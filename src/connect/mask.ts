@@ -4,7 +4,7 @@ import type { Environment } from "../core/host.js";
 /** Replaces secrets in text. Mask first and shorten afterwards, or half a secret may survive. */
 export type Mask = (text: string) => string;
 
-const HIDDEN = "***";
+export const HIDDEN = "***";
 const SHORTEST_SECRET = 4;
 /** From this length a value is hidden even in the middle of a word. */
 const DISTINCTIVE_LENGTH = 8;
@@ -14,7 +14,7 @@ const PLAIN_WORD =
   /^(true|false|null|none|error|warn|warning|info|debug|trace|stdio|http|https|json|production|development|test|start|serve|server|exec|node|python3?|bearer|basic)$/i;
 const SCRIPT = /^[\w./\\ @~-]+\.([cm]?[jt]s|py|rb|sh|jar|php)$/;
 const LOOKS_SECRET = [
-  /(?<=\b(?:Bearer|Basic) )[\w.~+/=-]{12,}/g,
+  /(?<=\b(?:Bearer|Basic) )(?=\S{1,60}[\dA-Z])[\w.~+/=-]{12,}/g,
   /(?<=:\/\/[^\s/:@]{0,100}:)[^\s/@]{1,200}(?=@)/g,
   /\b(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abps]-|AKIA|AIza|eyJ)[\w.-]{12,}/g,
 ];

@@ -3,11 +3,11 @@ import type { Launch, Location, ServerEntry } from "../config/entry.js";
 import { readConfig } from "../config/read.js";
 import { expandLaunch, projectFolderOf } from "../config/variables.js";
 import { UsageError, VouchError } from "../core/errors.js";
-import type { Host } from "../core/host.js";
+import type { Environment, Host } from "../core/host.js";
 import type { Identity } from "../identity/identity.js";
 import type { Start } from "../identity/resolution.js";
 import { resolveLaunch } from "../identity/resolve.js";
-import { printable } from "../output/text.js";
+import { printWarning } from "../output/diagnostics.js";
 import { launchFromCommandLine } from "./command-line.js";
 import { loadableVariables, withEnvFile } from "./env-files.js";
 import { localName } from "./local-name.js";
@@ -77,7 +77,7 @@ export async function configTargets(
   }
   const [path = ""] = discoverConfigs({ paths: config === undefined ? [] : [config] }, host);
   const { entries, warnings } = await readConfig(path, host);
-  for (const warning of warnings) host.stderr.write(`warning: ${printable(warning)}\n`);
+  for (const warning of warnings) printWarning(host, warning);
 
   const unknown = keys.find((key) => !entries.some((entry) => entry.key === key));
   if (unknown !== undefined && entries.length > 0) {
@@ -124,8 +124,19 @@ function describe(
   const { type, name } = resolveLaunch(written, { projectFolder }).identity;
   const isSame = type === running.type && name === running.name;
   const identity: Identity = isSame ? running : { type: "unknown", name: null, version: null };
-  const shown =
-    identity.name === null ? [] : [identity.name, `${identity.name}@${identity.version ?? "latest"}`];
+  const described = { identity, launch, start, projectFolder };
+  return { ...described, mask: maskOf(described, host.env) };
+}
+
+/** Hides all that is private about a target. Its identity stays readable, and so do the words in `shown`. */
+export function maskOf(
+  { identity, launch, start, projectFolder }: Pick<Target, "identity" | "launch" | "start" | "projectFolder">,
+  inherited: Environment,
+  shown: string[] = [],
+): Mask {
+  const { name, version } = identity;
+  const known =
+    name === null ? [] : [name, `${name}@${version ?? "latest"}`, ...(version === null ? [] : [version])];
   const launches = [
     launch,
     ...(start.kind === "remote" ? [start] : []),
@@ -133,5 +144,5 @@ function describe(
       ? loadableVariables(launch, projectFolder).map((env) => ({ ...launch, env }))
       : []),
   ];
-  return { identity, launch, start, projectFolder, mask: maskFor(launches, host.env, shown) };
+  return maskFor(launches, inherited, [...known, ...shown]);
 }

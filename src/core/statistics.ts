@@ -18,3 +18,7 @@ export function percentile(values: number[], share: number): number {
 export function sum(numbers: number[]): number {
   return numbers.reduce((total, each) => total + each, 0);
 }
+
+export function sumOf<Item>(items: Item[], amountOf: (item: Item) => number): number {
+  return sum(items.map(amountOf));
+}

@@ -1,6 +1,6 @@
 import { messageOf, systemCodeOf, VouchError } from "../core/errors.js";
 import { truncate } from "../output/text.js";
-import { problemSchema } from "../scores/api.js";
+import { problemSchema } from "./problem.js";
 
 interface HttpErrorDetails {
   status?: number;

@@ -4,6 +4,7 @@ import { UsageError, type VouchError } from "../core/errors.js";
 import type { Outcome } from "../core/exit-code.js";
 import type { Host } from "../core/host.js";
 import { writeFileAtomically } from "../core/write-file.js";
+import { printError, printWarning } from "../output/diagnostics.js";
 import {
   type FormatRequest,
   planOutput,
@@ -13,7 +14,6 @@ import {
 } from "../output/formats.js";
 import { jsonDocument } from "../output/json.js";
 import { startProgress } from "../output/progress.js";
-import { printableLines } from "../output/text.js";
 import type { Measurement } from "../scores/format.js";
 import { mergeIntoScoresFile, scoresToMergeInto } from "../scores/merge-file.js";
 import { DEFAULT_THRESHOLD } from "../scores/threshold.js";
@@ -69,14 +69,12 @@ export async function measureCommand(flags: MeasureFlags, host: Host): Promise<O
   await printOutput(plan, presentation, host);
 
   const strayCase = strayCaseProblem(cases, runs, flags);
-  const say = (level: string, message: string): boolean =>
-    host.stderr.write(`${level}: ${printableLines(message)}\n`);
   for (const run of runs) {
-    for (const warning of run.warnings) say("warning", `${run.key}: ${warning}`);
-    if (run.error && !isSkipped(run)) say("error", `${run.key}: ${run.error.message}`);
+    for (const warning of run.warnings) printWarning(host, `${run.key}: ${warning}`);
+    if (run.error && !isSkipped(run)) printError(host, `${run.key}: ${run.error.message}`);
   }
-  for (const { message } of unsaved) say("error", message);
-  if (strayCase) say("error", `${flags.cases}: ${strayCase}`);
+  for (const { message } of unsaved) printError(host, message);
+  if (strayCase) printError(host, `${flags.cases}: ${strayCase}`);
 
   const scores = records.flatMap(({ tools }) => tools.flatMap(({ score }) => score ?? []));
   return {

@@ -5,7 +5,7 @@ import { listAll } from "../connect/listing.js";
 import { withSession } from "../connect/session.js";
 import { messageOf, UsageError, VouchError } from "../core/errors.js";
 import type { Host } from "../core/host.js";
-import { printableLines } from "../output/text.js";
+import { printWarning } from "../output/diagnostics.js";
 import { ClientLink } from "./client-link.js";
 import {
   CANCELLED,
@@ -206,6 +206,6 @@ class Relay {
   }
 
   private warn(message: string): void {
-    this.host.stderr.write(`warning: ${printableLines(message)}\n`);
+    printWarning(this.host, message);
   }
 }

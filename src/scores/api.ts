@@ -66,14 +66,6 @@ export const publishReplySchema = z.looseObject({
 
 export const healthSchema = z.looseObject({ status: z.literal("ok") });
 
-/** The body of every error, as `application/problem+json` (RFC 9457). */
-export const problemSchema = z.looseObject({
-  type: z.string().optional(),
-  title: z.string().optional(),
-  status: z.int().optional(),
-  detail: z.string().optional(),
-});
-
 export type SearchQuery = z.infer<typeof searchQuerySchema>;
 export type ServerStatus = z.infer<typeof serverStatusSchema>;
 export type ServerListQuery = z.infer<typeof serverListQuerySchema>;
@@ -81,4 +73,3 @@ export type ServerSummary = z.infer<typeof serverSummarySchema>;
 export type ServerList = z.infer<typeof serverListSchema>;
 export type ServerDetail = z.infer<typeof serverDetailSchema>;
 export type PublishReply = z.infer<typeof publishReplySchema>;
-export type Problem = z.infer<typeof problemSchema>;

@@ -2,7 +2,7 @@ import { UsageError } from "../core/errors.js";
 import type { Outcome } from "../core/exit-code.js";
 import type { Host } from "../core/host.js";
 import { PRICES, PRICES_DATE, priceOf } from "../core/prices.js";
-import { paintFor } from "../output/colour.js";
+import { printError, printWarning } from "../output/diagnostics.js";
 import {
   type FormatRequest,
   type Presentation,
@@ -10,7 +10,6 @@ import {
   printOutput,
   writeOutputFiles,
 } from "../output/formats.js";
-import { printable, printableLines } from "../output/text.js";
 import { type BilledServer, billServers, isListed } from "./bill.js";
 import { duplicatesAcross } from "./duplicates.js";
 import type { ScoreFlags } from "./failing.js";
@@ -41,10 +40,8 @@ export async function slimCommand(flags: SlimFlags, host: Host): Promise<Outcome
   const price = inputPrice(flags.price);
   const wantsTrim = Boolean(flags.dedupe || flags.hide || flags.keep || flags.hideFailing);
   checkFlags(flags, wantsTrim);
-  const paint = paintFor(host.stderr, host.env);
   const warn = (messages: string[] = []): void => {
-    for (const message of messages)
-      host.stderr.write(`${paint("yellow", "warning:")} ${printable(message)}\n`);
+    for (const message of messages) printWarning(host, message);
   };
 
   const { members, warnings, errors } = await findMembers(flags, host);
@@ -101,7 +98,7 @@ export async function slimCommand(flags: SlimFlags, host: Host): Promise<Outcome
     ),
     ...[...errors, ...unwritten].map(({ message }) => message),
   ];
-  for (const message of failures) host.stderr.write(`${paint("red", "error:")} ${printableLines(message)}\n`);
+  for (const message of failures) printError(host, message);
   return { gateFailed: report.overLimit, incomplete: failures.length > 0 };
 }
 

@@ -1,7 +1,8 @@
 import type { Location } from "../config/entry.js";
 import type { VouchError } from "../core/errors.js";
 import { dollarsFor } from "../core/prices.js";
-import { sum, TOKENIZER } from "../surface/tokens.js";
+import { sumOf } from "../core/statistics.js";
+import { TOKENIZER } from "../surface/tokens.js";
 import { type BilledServer, isListed } from "./bill.js";
 import type { Duplicates } from "./duplicates.js";
 import type { Hiding, Trim } from "./trim.js";
@@ -123,7 +124,7 @@ export function buildReport(facts: Facts): SlimReport {
 }
 
 export function amountOf(tools: ToolBill[], price: InputPrice): Amount {
-  const tokens = sum(tools, (tool) => tool.tokens);
+  const tokens = sumOf(tools, (tool) => tool.tokens);
   return { tools: tools.length, tokens, dollars: dollarsFor(tokens, price.dollarsPerMillion) };
 }
 

@@ -1,8 +1,8 @@
 import { formatDollars } from "../core/prices.js";
+import { sumOf } from "../core/statistics.js";
 import type { Paint } from "../output/colour.js";
 import { shortList } from "../output/list.js";
 import { count, printable, truncate } from "../output/text.js";
-import { sum } from "../surface/tokens.js";
 import type { DuplicateReport, ServerBill, SlimReport, ToolBill } from "./report.js";
 import { describeBasis, describeGate, describeTotal, describeTrim, figure } from "./wording.js";
 
@@ -72,7 +72,7 @@ function serverRows({ key, tools, tokens, dollars }: ServerBill, verbose: boolea
       ? [
           row(
             `${others.length} more (--verbose)`,
-            sum(others, (tool) => tool.tokens),
+            sumOf(others, (tool) => tool.tokens),
           ),
         ]
       : []),
@@ -120,7 +120,7 @@ function listBy(pairs: [label: string, item: string][], verbose: boolean): strin
 
 function summaryLines(report: SlimReport, { paint }: Style): string[] {
   const [trim, gate] = [describeTrim(report), describeGate(report)];
-  const instructions = sum(report.servers, (server) => server.instructionTokens ?? 0);
+  const instructions = sumOf(report.servers, (server) => server.instructionTokens ?? 0);
   const aside = `The servers' instructions add ${figure(instructions)} tokens in a client that sends them.`;
   return [
     paint(report.complete ? "bold" : "yellow", printable(describeTotal(report))),

@@ -11,9 +11,9 @@ import {
 } from "../connect/target.js";
 import { UsageError, VouchError } from "../core/errors.js";
 import type { Host } from "../core/host.js";
+import { printError, printWarning } from "../output/diagnostics.js";
 import { shortList } from "../output/list.js";
 import { startProgress } from "../output/progress.js";
-import { printableLines } from "../output/text.js";
 import { readSurface } from "./read.js";
 import { type Failure, readSurfaceFile } from "./saved.js";
 import { surfaceMask } from "./secrets.js";
@@ -142,12 +142,9 @@ export function failuresOf(readings: Reading[]): Failure[] {
 
 /** Writes each server's warnings or error, and any other errors, to stderr. */
 export function reportProblems(readings: Reading[], errors: VouchError[], host: Host): void {
-  const lines = readings.flatMap((reading) =>
-    wasRead(reading)
-      ? reading.warnings.map((warning) => `warning: ${reading.key}: ${warning}`)
-      : [`error: ${reading.key}: ${reading.error.message}`],
-  );
-  for (const line of [...lines, ...errors.map(({ message }) => `error: ${message}`)]) {
-    host.stderr.write(`${printableLines(line)}\n`);
+  for (const reading of readings) {
+    if (!wasRead(reading)) printError(host, `${reading.key}: ${reading.error.message}`);
+    else for (const warning of reading.warnings) printWarning(host, `${reading.key}: ${warning}`);
   }
+  for (const { message } of errors) printError(host, message);
 }

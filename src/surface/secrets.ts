@@ -1,13 +1,11 @@
 import type { Launch } from "../config/entry.js";
-import { type Mask, maskFor } from "../connect/mask.js";
-import type { Target } from "../connect/target.js";
+import { HIDDEN, type Mask } from "../connect/mask.js";
+import { maskOf, type Target } from "../connect/target.js";
 import type { Environment } from "../core/host.js";
 import { isRecord } from "../core/validation.js";
 import { BEHAVIOUR_WORDS } from "./grade/rubric.js";
 import { type Surface, textOf } from "./surface.js";
 import { nameWords } from "./words.js";
-
-export const HIDDEN = "***";
 
 const ORDINARY_NAME = /^[A-Za-z_$-]{1,64}$/;
 const LONGEST_WORD = 15;
@@ -19,12 +17,9 @@ const RUBRIC_WORDS = BEHAVIOUR_WORDS.flatMap((word) => [word, `${word}s`]);
  * `list_issues` into `list_***`, and a word that names a tool or a parameter is public already.
  */
 export function surfaceMask(surface: Surface, target: Target, env: Environment): Mask {
-  const { launch, start, identity } = target;
-  const secrets = new Set(declaredSecrets(launch, env));
+  const secrets = new Set(declaredSecrets(target.launch, env));
   const vocabulary = [...vocabularyOf(surface), ...RUBRIC_WORDS].filter((word) => !secrets.has(word));
-  const shown = [identity.name, identity.version, `${identity.name}@${identity.version ?? "latest"}`];
-  const launches = start.kind === "remote" ? [launch, start] : [launch];
-  return maskFor(launches, env, [...vocabulary, ...shown.filter((text) => text !== null)]);
+  return maskOf(target, env, vocabulary);
 }
 
 /** The surface with every text and key that came from the server masked. */

@@ -1,3 +1,4 @@
+import { sumOf } from "../core/statistics.js";
 /** No public tokenizer is every model's, so reports name this one and call its counts an estimate. */
 export const TOKENIZER = "o200k_base";
 export const TOKEN_ESTIMATE = `estimated with the ${TOKENIZER} tokenizer`;
@@ -16,7 +17,7 @@ export function loadTokenizer(): Promise<CountTokens> {
   loading ??= import("gpt-tokenizer/encoding/o200k_base").then(({ countTokens }) => {
     // Otherwise a description that mentions `<|endoftext|>` throws.
     const options = { disallowedSpecial: new Set<string>() };
-    const exactly = (text: string): number => sum(cutLongRuns(text), (part) => countTokens(part, options));
+    const exactly = (text: string): number => sumOf(cutLongRuns(text), (part) => countTokens(part, options));
     return (text) => (text.length <= MAX_EXACT_LENGTH ? exactly(text) : fromSamples(text, exactly));
   });
   return loading;
@@ -37,10 +38,6 @@ function cutLongRuns(text: string): string[] {
 
 function fromSamples(text: string, exactly: CountTokens): number {
   const starts = Array.from({ length: SAMPLES }, (_, index) => Math.floor((text.length * index) / SAMPLES));
-  const sampled = sum(starts, (start) => exactly(text.slice(start, start + MAX_EXACT_LENGTH / SAMPLES)));
+  const sampled = sumOf(starts, (start) => exactly(text.slice(start, start + MAX_EXACT_LENGTH / SAMPLES)));
   return Math.round((sampled * text.length) / MAX_EXACT_LENGTH);
-}
-
-export function sum<Item>(items: Item[], amountOf: (item: Item) => number): number {
-  return items.reduce((total, item) => total + amountOf(item), 0);
 }

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { packageVersion } from "../../core/package-files.js";
+import { problemSchema } from "../../http/problem.js";
 import {
   healthSchema,
-  problemSchema,
   publishReplySchema,
   serverDetailSchema,
   serverListSchema,

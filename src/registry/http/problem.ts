@@ -1,5 +1,5 @@
 import { messageOf, VouchError } from "../../core/errors.js";
-import type { Problem } from "../../scores/api.js";
+import type { Problem } from "../../http/problem.js";
 import { DatabaseError } from "../db/database.js";
 import type { Log } from "./log.js";
 import type { Reply } from "./reply.js";

@@ -1,9 +1,10 @@
 import type { Mask } from "../../connect/mask.js";
 import { parseTools, type Tool } from "../../connect/tools.js";
+import { sumOf } from "../../core/statistics.js";
 import { count } from "../../output/text.js";
 import { findDuplicates } from "../similarity.js";
 import { type Surface, textOf } from "../surface.js";
-import { loadTokenizer, sum } from "../tokens.js";
+import { loadTokenizer } from "../tokens.js";
 import { nameWords, operationOf } from "../words.js";
 import { type Finding, finding, LIMITS, RULES } from "./findings.js";
 import { invisibleProblems, lintTool, quote } from "./lint-tool.js";
@@ -28,7 +29,7 @@ export async function lintSurface(surface: Surface, mask: Mask): Promise<Finding
     ...missingAnnotations(tools),
     ...sizeFindings(
       surface.tools.length,
-      sum(tokens, (amount) => amount),
+      sumOf(tokens, (amount) => amount),
     ),
     ...instructionFindings(surface, mask),
   ];

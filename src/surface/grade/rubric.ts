@@ -1,7 +1,7 @@
+import { sumOf } from "../../core/statistics.js";
 import { isRecord } from "../../core/validation.js";
 import { propertiesOf, requiredOf } from "../schema.js";
 import { textOf } from "../surface.js";
-import { sum } from "../tokens.js";
 
 /** Every number here is that rubric's, so that grades are comparable. docs/methodology/grade.md sets it out. */
 export const RUBRIC = "mcpgauge v0";
@@ -74,7 +74,7 @@ export function scoreDimensions(name: string, description: string, inputSchema: 
 
 export function toolScore(dimensions: Dimensions): number {
   return round(
-    sum(DIMENSIONS, (dimension) => dimensions[dimension] * WEIGHTS[dimension]),
+    sumOf(DIMENSIONS, (dimension) => dimensions[dimension] * WEIGHTS[dimension]),
     3,
   );
 }
@@ -82,7 +82,7 @@ export function toolScore(dimensions: Dimensions): number {
 /** To two decimals, as it is printed, so that a score never contradicts its letter. */
 export function serverScore(scores: number[], repeatedNames: number): number {
   if (scores.length === 0) return 0;
-  const mean = sum(scores, (score) => score) / scores.length;
+  const mean = sumOf(scores, (score) => score) / scores.length;
   const score =
     SERVER_WEIGHTS.mean * mean +
     SERVER_WEIGHTS.lowest * Math.min(...scores) -

@@ -1,7 +1,8 @@
 import { parseTools, type Tool } from "../../connect/tools.js";
+import { sumOf } from "../../core/statistics.js";
 import { type Complexity, complexityOf } from "../schema.js";
 import type { Surface } from "../surface.js";
-import { type CountTokens, sum, toolTokens } from "../tokens.js";
+import { type CountTokens, toolTokens } from "../tokens.js";
 
 export interface ToolMetrics {
   name: string;
@@ -25,7 +26,7 @@ export function metricsOf({ handshake, tools }: Surface, countTokens: CountToken
   return {
     tokens: {
       instructions: countTokens(handshake?.instructions ?? ""),
-      tools: sum(measured, ({ tokens }) => tokens),
+      tools: sumOf(measured, ({ tokens }) => tokens),
     },
     tools: measured,
   };
