@@ -46,3 +46,8 @@ export interface Batch {
   server: ReportedServer;
   tools: ToolCounts[];
 }
+
+/** The name that a pseudonym is made for. Neither a version nor a key beside a better name makes a second one. */
+export function reportedName(server: ReportedServer): string {
+  return (server.package?.replace(/^[a-z]+:/, "") ?? server.host ?? server.key ?? "").toLowerCase();
+}

@@ -10,7 +10,7 @@ export interface ReportedServer {
   key?: string;
   /** Its package's name, alone or with its type: `mcp-server-time` or `pypi:mcp-server-time`. */
   package?: string;
-  /** Its hostname. Of a URL only the hostname is kept, and a private one is never sent. */
+  /** Its hostname. Of a URL only the hostname is kept, and nothing is reported about a private one. */
   host?: string;
   version?: string;
 }

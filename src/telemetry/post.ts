@@ -6,8 +6,8 @@ import { parseScores } from "../scores/format.js";
 import type { RegistryAddress } from "../scores/registry-address.js";
 import { type Batch, REPORTS_PATH } from "./batch.js";
 
-/** `refused` will never be taken, `failed` may be later, and `hung` used up its whole deadline. */
-export type Delivery = "sent" | "refused" | "failed" | "hung";
+/** `refused` will never be taken, and `failed` may be later. */
+export type Delivery = "sent" | "refused" | "failed";
 
 /** With the time to load this module, it stays under the 3 s for which an application may be held. */
 const DEADLINE_MS = 2000;
@@ -34,7 +34,6 @@ export async function post(
     return "sent";
   } catch (error) {
     if (!(error instanceof HttpError)) return "failed";
-    if (error.code === "timeout") return "hung";
     const { status, isTransient } = error.details;
     return isPosting && status !== undefined && !isTransient ? "refused" : "failed";
   } finally {

@@ -12,7 +12,7 @@ const FORMS: Record<keyof ReportedServer, [pattern: RegExp, description: string]
 
 /**
  * Checks the `server` option, by hand because loading zod would slow every application's start. It returns
- * undefined if only a private host is named, since that must not be sent and no registry would list it.
+ * undefined for a private host, which must not be sent, and whose key alone might match a public server.
  */
 export function readServerOption(option: unknown): ReportedServer | undefined {
   const given = Object.entries(typeof option === "object" && option !== null ? option : {});
@@ -31,9 +31,7 @@ export function readServerOption(option: unknown): ReportedServer | undefined {
   }
   if (server.package && server.host)
     throw new UsageError("wrapClient: give server a package or a host, not both.");
-  if (server.host === undefined || isPublicHost(server.host)) return server;
-  const { host: _, ...rest } = server;
-  return rest.key ? rest : undefined;
+  return server.host === undefined || isPublicHost(server.host) ? server : undefined;
 }
 
 function hostnameOf(text: string): string {

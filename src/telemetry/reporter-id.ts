@@ -2,6 +2,7 @@ import { linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } 
 import { isAbsolute, join } from "node:path";
 import { systemCodeOf } from "../core/errors.js";
 import type { Host } from "../core/host.js";
+import { reportedName } from "./batch.js";
 import type { ReportedServer } from "./options.js";
 
 /** Every machine that cannot keep an id shares this one, so that ten CI runs are one reporter. */
@@ -60,11 +61,9 @@ function createId(folder: string): string | undefined {
 
 /** Differs for every week and server, and without the id nobody can tell that two belong together. */
 export function pseudonym(id: string, week: string, server: ReportedServer): string {
-  // Neither the version nor a key beside a better name may turn one reporter into two.
-  const name = (server.package?.replace(/^[a-z]+:/, "") ?? server.host ?? server.key ?? "").toLowerCase();
   return crypto()
     .createHmac("sha256", id)
-    .update(`${week}\n${name}`)
+    .update(`${week}\n${reportedName(server)}`)
     .digest("hex")
     .slice(0, PSEUDONYM_LENGTH);
 }

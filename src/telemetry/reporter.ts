@@ -16,7 +16,9 @@ const INTERVAL_MS = 30_000;
 /** Longer than a delivery can take, so that closing several clients and then exiting waits for only one. */
 const REST_AFTER_HANG_MS = 10_000;
 
-/** When each registry last used up a whole deadline. */
+const SLOW_FAILURE_MS = 250;
+
+/** When each registry last took long to fail. */
 const hungAt = new Map<string, number>();
 
 /** The reporters that have counted calls since they last tried to send. */
@@ -34,6 +36,7 @@ export class Reporter {
   /** Sent again just as it is, so that the registry knows it if the first attempt did arrive. */
   private unsent: Batch | undefined;
   private sending: Promise<void> = Promise.resolve();
+  private isQueued = false;
   private timer: NodeJS.Timeout | undefined;
   private readonly id: string;
   private readonly settings: ReporterSettings;
@@ -62,8 +65,14 @@ export class Reporter {
     if (withNews.size === 0) process.off("beforeExit", flushNews);
     clearTimeout(this.timer);
     this.timer = undefined;
+    // One that has not begun will take along whatever has been counted by then.
+    if (this.isQueued) return this.sending;
+    this.isQueued = true;
     this.sending = this.sending
-      .then(() => this.sendAll())
+      .then(() => {
+        this.isQueued = false;
+        return this.sendAll();
+      })
       .catch(() => {})
       .then(() => {
         if (this.unsent || !this.tally.isEmpty) this.schedule();
@@ -90,14 +99,16 @@ export class Reporter {
   private async send(batch: Batch): Promise<void> {
     const { registry, inspect } = this.settings;
     if (inspect) {
-      this.host.stderr.write(`${JSON.stringify(batch)}\n`);
+      // Unlike a plain write, a console survives a closed pipe.
+      const { Console } = process.getBuiltinModule("node:console");
+      new Console(this.host.stderr).log(JSON.stringify(batch));
       return;
     }
     this.unsent = batch;
     if (performance.now() - (hungAt.get(registry.url) ?? -Infinity) < REST_AFTER_HANG_MS) return;
     const { post } = await import("./post.js");
-    const delivery = await post(batch, registry, this.host);
-    if (delivery === "hung") hungAt.set(registry.url, performance.now());
-    if (delivery === "sent" || delivery === "refused") this.unsent = undefined;
+    const startedAt = performance.now();
+    if ((await post(batch, registry, this.host)) !== "failed") this.unsent = undefined;
+    else if (performance.now() - startedAt > SLOW_FAILURE_MS) hungAt.set(registry.url, performance.now());
   }
 }

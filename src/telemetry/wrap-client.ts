@@ -1,14 +1,11 @@
 import { UsageError } from "../core/errors.js";
 import type { Host } from "../core/host.js";
 import { registryAddress } from "../scores/registry-address.js";
-import type { CallOutcome } from "./batch.js";
-import { classOfError, outcomeOfResult } from "./error-class.js";
+import { observe } from "./observe.js";
 import type { ToolCaller, WrapClientOptions } from "./options.js";
 import { readServerOption } from "./reported-server.js";
 import { Reporter, type ReporterSettings } from "./reporter.js";
 
-/** Registered, so that two copies of this package in one application still count a call once. */
-const WRAPPED = Symbol.for("@vouch-tools/cli wrapped client");
 const OPTIONS = ["report", "server", "inspect", "api"];
 const MAX_REPORTERS = 1000;
 
@@ -30,8 +27,7 @@ export function createWrapper(
     if (typeof client?.callTool !== "function")
       throw new UsageError("wrapClient: the client has no callTool method.");
     const settings = readOptions(options, host);
-    const reporter = settings && !(WRAPPED in client) && reporterFor(settings);
-    if (reporter) observe(client, reporter);
+    observe(client, settings && reporterFor(settings));
     return client;
   };
 }
@@ -46,42 +42,3 @@ function readOptions(options: WrapClientOptions, host: Host): ReporterSettings |
   const server = readServerOption(options.server);
   return server && { server, registry, inspect };
 }
-
-function observe(client: ToolCaller, reporter: Reporter): void {
-  const { callTool, close } = client;
-  const replace = (name: string | symbol, value: unknown): boolean =>
-    Reflect.defineProperty(client, name, { value, writable: true, configurable: true });
-  replace(WRAPPED, true);
-
-  replace("callTool", function (this: unknown, ...args: never[]): Promise<unknown> {
-    const startedAt = performance.now();
-    const count = (classify: (value: unknown) => CallOutcome, value: unknown): void => {
-      try {
-        const [{ name }, ...options]: [{ name?: unknown }, ...CallOptions[]] = args as never;
-        // The two SDKs take the signal in different places. Giving up is the caller's doing, not the tool's.
-        const wasAborted = classify === classOfError && options.some((each) => each?.signal?.aborted);
-        if (typeof name === "string" && !wasAborted)
-          reporter.count(name, classify(value), performance.now() - startedAt);
-      } catch {
-        // Whatever goes wrong with counting, the application gets its own result.
-      }
-    };
-    return Promise.resolve(callTool.apply(this, args)).then(
-      (result) => {
-        count(outcomeOfResult, result);
-        return result;
-      },
-      (error) => {
-        count(classOfError, error);
-        throw error;
-      },
-    );
-  });
-
-  if (typeof close !== "function") return;
-  replace("close", function (this: unknown, ...args: []): Promise<void> {
-    return Promise.resolve(close.apply(this, args)).finally(() => reporter.flush());
-  });
-}
-
-type CallOptions = { signal?: AbortSignal } | undefined;

@@ -27,6 +27,7 @@ const PATHS = [
   "/v1/export",
   "/",
   `/servers/npm:${MEMORY}`,
+  `/badge/npm:${MEMORY}.svg`,
 ];
 const hex = () => randomBytes(16).toString("hex");
 
@@ -139,6 +140,25 @@ test("reporters in different weeks do not add up, and a tool keeps its last publ
   await sendMany(5, { week: "2027-W01", tools: [counts("open_nodes", { success: 1 })] });
   clock.time = "2027-01-11T00:00:00Z";
   expect((await usage()).map(({ week }) => week)).toEqual(["2026-W52", "2027-W01"]);
+});
+
+test("pseudonyms under two names for a server may be the same machines, so they do not add up", async (context) => {
+  const { sendMany, closeWeek, usage } = await setUp("SQLite", context);
+  await sendMany(9);
+  await sendMany(9, { server: { package: MEMORY } });
+  closeWeek();
+  expect(await usage()).toEqual([undefined, undefined]);
+});
+
+test("a closed week leaves no pseudonym in SQLite's files", async (context) => {
+  const { db, send, closeWeek, usage } = await setUp("SQLite", context);
+  const sent = batch();
+  const holdsIt = () => [db, `${db}-wal`].some((file) => readFileSync(file).includes(sent.reporter));
+  await send(sent);
+  expect(holdsIt()).toBe(true);
+  closeWeek();
+  await usage();
+  expect(holdsIt()).toBe(false);
 });
 
 test("check shows real usage, and its verdict does not change", async (context) => {

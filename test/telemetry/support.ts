@@ -34,8 +34,8 @@ export async function recorder(answer = (_request) => [202, "{}"]) {
     const body = Buffer.concat(await request.toArray()).toString();
     const { method, url, headers } = request;
     requests.push({ method, url, headers, body });
-    const [status, text] = answer(request) ?? [];
-    if (status) response.writeHead(status).end(text);
+    const [status, text, replyHeaders] = answer(request) ?? [];
+    if (status) response.writeHead(status, replyHeaders).end(text);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close().closeAllConnections());

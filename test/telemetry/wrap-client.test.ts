@@ -52,7 +52,7 @@ describe.each(Object.keys(SDKS))("a real client of version %s", (sdk) => {
     expect(batchSchema.parse(batches()[0])).toMatchObject({ week: "2026-W52", server });
   });
 
-  test("has a timeout counted, but not its own abort", async () => {
+  test("has a timeout counted, but not its own abort or closing", async () => {
     const { api, batches } = await recorder();
     const client = createWrapper(testHost())(await connect(sdk, entry("traps")), {
       report: true,
@@ -61,6 +61,7 @@ describe.each(Object.keys(SDKS))("a real client of version %s", (sdk) => {
     });
     await expect(call(client, { name: "hangs" }, { timeout: 20 })).rejects.toThrow();
     await expect(call(client, { name: "hangs" }, { signal: AbortSignal.timeout(20) })).rejects.toThrow();
+    await Promise.all([expect(call(client, { name: "hangs" })).rejects.toThrow(), client.close()]);
     await client.close();
     expect(batches().map(outcomesIn)).toEqual([{ hangs: { timeout: 1 } }]);
   });
@@ -138,7 +139,7 @@ test("of a URL only a public hostname is sent", async () => {
   });
   await useOnce(testHost(), { api, server: { key: "wiki", host: "wiki.corp" } });
   await useOnce(testHost(), { api, server: { host: "localhost:3000" } });
-  expect(batches().map((batch) => batch.server)).toEqual([{ host: "mcp.example.com" }, { key: "wiki" }]);
+  expect(batches().map((batch) => batch.server)).toEqual([{ host: "mcp.example.com" }]);
 });
 
 test.each([
@@ -154,7 +155,7 @@ test.each([
 
 test("a batch that failed is sent again unchanged, and later calls go in another", async () => {
   let isDown = true;
-  const { api, batches } = await recorder(() => [isDown ? 503 : 202, "{}"]);
+  const { api, batches } = await recorder(() => [isDown ? 503 : 202, "{}", { "retry-after": "60" }]);
   const client = createWrapper(testHost())(plainClient(), { report: true, server, api });
   await client.callTool({ name: "first" });
   await client.close();
@@ -215,4 +216,27 @@ test("no argument, result or error reaches a request", async () => {
     }),
     { seed: 1, numRuns: 60 },
   );
+});
+
+test("a client that is wrapped again reports under the later name", async () => {
+  const { api, batches } = await recorder();
+  const [wrap, client] = [createWrapper(testHost()), plainClient()];
+  for (const key of ["first", "second"]) {
+    await wrap(client, { report: true, server: { key }, api }).callTool({ name: key });
+    await client.close();
+  }
+  expect(batches().map(({ server, tools }) => [server.key, tools[0].name])).toEqual([
+    ["first", "first"],
+    ["second", "second"],
+  ]);
+});
+
+test("many clients that close while the registry is failing wait for one delivery", async () => {
+  const { api, requests } = await recorder(() => [503, "{}", { "retry-after": "1" }]);
+  const wrap = createWrapper(testHost());
+  const clients = Array.from({ length: 10 }, () => wrap(plainClient(), { report: true, server, api }));
+  for (const client of clients) await client.callTool({ name: "read" });
+  await Promise.all(clients.map((client) => client.close()));
+  await clients[0].close();
+  expect(requests.length).toBeLessThanOrEqual(2);
 });

@@ -15,6 +15,8 @@ export interface Database {
   read<Result>(work: (queries: Queries) => Promise<Result>): Promise<Result>;
   /** One transaction, while no other writer runs in any replica. Inside it, use only `transaction`. */
   write<Result>(work: (transaction: Queries) => Promise<Result>): Promise<Result>;
+  /** Where the engine can, removes the last traces of deleted rows from its files. */
+  eraseDeleted(): void;
   close(): Promise<void>;
 }
 
@@ -44,6 +46,7 @@ export async function openDatabase(address: DatabaseAddress): Promise<Database> 
           return work(transaction);
         }),
       ).catch(fail),
+    eraseDeleted: () => engine.eraseDeleted?.(),
     close: () => engine.close(),
   };
 }

@@ -12,5 +12,6 @@ export interface Engine {
   prepare(): Promise<void>;
   /** Waits until no other process is writing, and holds them off until the transaction ends. */
   lock(transaction: Queries): Promise<void>;
+  eraseDeleted?(): void;
   close(): Promise<void>;
 }

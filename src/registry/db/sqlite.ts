@@ -13,7 +13,7 @@ const WRITE_WAIT_MS = 60_000;
 const MAX_CACHED_STATEMENTS = 256;
 /** `full` puts a commit on the disk before it is acknowledged. */
 const WRITE_SETTINGS =
-  "pragma journal_mode = wal; pragma synchronous = full; pragma journal_size_limit = 16777216";
+  "pragma secure_delete = on; pragma journal_mode = wal; pragma synchronous = full; pragma journal_size_limit = 16777216";
 
 export async function openSqlite(path: string, label: string): Promise<Engine> {
   const Database = await loadLibsql();
@@ -31,6 +31,7 @@ export async function openSqlite(path: string, label: string): Promise<Engine> {
     prepare: () => execWhenFree(writing, WRITE_SETTINGS),
     // `begin immediate` has taken it.
     lock: async () => {},
+    eraseDeleted: () => foldLogIntoFile(writing),
     async close() {
       await reader.destroy();
       foldLogIntoFile(writing);

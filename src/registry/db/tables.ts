@@ -34,8 +34,8 @@ export interface Tables {
   vouch_terms: { term: string; server: string };
   /** The batches of the open week, by which a repeat is known and a reporter's calls are capped. */
   vouch_report_batches: { week: string; reporter: string; id: string; calls: number };
-  /** A reporter's week so far. `tools` is a list of counts. */
-  vouch_report_counts: { week: string; server: string; reporter: string; tools: string };
+  /** A reporter's week so far. `name` is what it called the server, and `tools` a list of counts. */
+  vouch_report_counts: { week: string; server: string; reporter: string; name: string; tools: string };
   vouch_published_weeks: { week: string };
   vouch_tokens: { id: string; hash: string; name: string; can_publish: number; created_at: string };
 }

@@ -44,16 +44,16 @@ async function publishWeeksBefore(database: Database, current: string, k: number
   await database.write(async (transaction) => {
     for (const { week } of await closedWeeks(transaction)) await publishWeek(transaction, week, k);
   });
+  database.eraseDeleted();
 }
 
 async function publishWeek(transaction: Queries, week: string, k: number): Promise<void> {
   const rows = transaction.selectFrom("vouch_report_counts").where("week", "=", week);
   const changed = new Map<string, ToolUsage>();
   for (const { server } of await rows.select("server").distinct().execute()) {
-    const reporters = await rows.select("tools").where("server", "=", server).execute();
     const published = usageOf(
       week,
-      reporters.flatMap(({ tools }): ToolCounts[] => JSON.parse(tools)),
+      await rows.select(["name", "tools"]).where("server", "=", server).orderBy("name").execute(),
       k,
     );
     // A server with nothing to publish is not touched, so that not even an ETag shows that it had reports.
@@ -66,19 +66,25 @@ async function publishWeek(transaction: Queries, week: string, k: number): Promi
   await transaction.insertInto("vouch_published_weeks").values({ week }).execute();
 }
 
-function usageOf(week: string, counts: ToolCounts[], k: number): ToolUsage {
-  const byTool = new Map<string, ToolCounts[]>();
-  for (const each of counts) {
-    const reporters = byTool.get(each.name) ?? [];
-    reporters.push(each);
-    byTool.set(each.name, reporters);
+/**
+ * A machine has a pseudonym for each name by which it knows a server, so only those under one name are surely
+ * distinct. Each tool is judged on the name that most of its reporters used.
+ */
+function usageOf(week: string, rows: { name: string; tools: string }[], k: number): ToolUsage {
+  const groups = new Map<string, ToolCounts[]>();
+  for (const { name, tools } of rows) {
+    for (const counts of JSON.parse(tools) as ToolCounts[]) {
+      const reporters = groups.get(`${counts.name} ${name}`) ?? [];
+      reporters.push(counts);
+      groups.set(`${counts.name} ${name}`, reporters);
+    }
   }
-  return new Map(
-    [...byTool].flatMap(([name, reporters]) => {
-      const usage = aggregate(week, reporters, k);
-      return usage ? [[name, usage] as const] : [];
-    }),
-  );
+  const published: ToolUsage = new Map();
+  for (const reporters of [...groups.values()].sort((a, b) => a.length - b.length)) {
+    const usage = aggregate(week, reporters, k);
+    if (usage && reporters[0]) published.set(reporters[0].name, usage);
+  }
+  return published;
 }
 
 async function storedUsage(transaction: Queries, server: string): Promise<ToolUsage> {

@@ -1,5 +1,5 @@
 import { sum } from "../../core/statistics.js";
-import type { Batch, CallOutcome, ToolCounts } from "../../telemetry/batch.js";
+import { type Batch, type CallOutcome, reportedName, type ToolCounts } from "../../telemetry/batch.js";
 import type { Database } from "../db/database.js";
 import type { Queries } from "../db/tables.js";
 import type { Listed } from "./listed.js";
@@ -34,7 +34,7 @@ export async function recordBatch(
     const merged = JSON.stringify(addCounts(JSON.parse(stored?.tools ?? "[]"), tools, admitted / calls));
     await transaction
       .insertInto("vouch_report_counts")
-      .values({ ...place, tools: merged })
+      .values({ ...place, name: reportedName(batch.server), tools: merged })
       .onConflict((conflict) =>
         conflict.columns(["week", "server", "reporter"]).doUpdateSet({ tools: merged }),
       )

@@ -15,6 +15,7 @@ export async function createReportTables(transaction: Queries, { sortedText }: E
       week ${sortedText} not null,
       server ${sortedText} not null,
       reporter text not null,
+      name text not null,
       tools text not null,
       primary key (week, server, reporter))`,
 
