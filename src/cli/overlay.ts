@@ -15,7 +15,7 @@ export const defineOverlay: CommandDefinition = (program, { host, finish }) => {
     .summary("present a server's tools renamed, rewritten or hidden")
     .description("Change what an agent is told about a server's tools, without changing the server.");
 
-  withTarget(overlay.command("serve"))
+  withTarget(overlay.command("serve"), { isOne: true })
     .summary("serve a server's tools through a plan")
     .description("A stdio MCP server that shows another's tools as a plan says, and passes all else through.")
     .option("--cwd <folder>", "for a command, the folder to start it in")
@@ -37,7 +37,7 @@ export const defineOverlay: CommandDefinition = (program, { host, finish }) => {
       finish(await serveCommand({ ...flags, words }, host));
     });
 
-  withTarget(overlay.command("init"))
+  withTarget(overlay.command("init"), { isOne: true })
     .summary("start a plan from a server's tools")
     .description("List a server's tools as a plan that is ready to edit. No tool is called.")
     .optionsGroup("Plan:")
@@ -53,7 +53,7 @@ export const defineOverlay: CommandDefinition = (program, { host, finish }) => {
       finish(await initCommand({ ...flags, words }, host));
     });
 
-  withTarget(overlay.command("export"))
+  withTarget(overlay.command("export"), { isOne: true })
     .summary("share a plan as Markdown or JSON")
     .description("Print a plan for others. With a server, also check it and show the old descriptions.")
     .optionsGroup("Plan:")

@@ -2,14 +2,14 @@ import type { Command } from "commander";
 import { collect } from "./flags.js";
 
 /** The ways to name a server, which every command that talks to one shares. They make a `TargetRequest`. */
-export function withTarget(command: Command): Command {
+export function withTarget(command: Command, { isOne } = { isOne: false }): Command {
   return command
     .argument("[server...]", "-- <command> [args…], one quoted command line, or a URL")
     .optionsGroup("Which server:")
-    .option("--config <path>", "every server that a client config turns on")
+    .option("--config <path>", isOne ? "a client config" : "every server that a client config turns on")
     .option(
       "--server <key>",
-      "only this server of the config (repeatable), or a name for the one given",
+      `only this server of the config${isOne ? "" : " (repeatable)"}, or a name for the one given`,
       collect,
     )
     .option("--header <header>", 'for a URL, as "Name: value" (repeatable)', collect)

@@ -8,13 +8,15 @@ export const HIDDEN = "***";
 const SHORTEST_SECRET = 4;
 /** From this length a value is hidden even in the middle of a word. */
 const DISTINCTIVE_LENGTH = 8;
-const SECRET_NAME = /key|token|secret|passw|credential|auth|cookie|dsn/i;
+/** Of a variable or a flag. `PWD` and `MAX_TOKENS` are no secrets. */
+export const SECRET_NAME =
+  /key|token(?!s)|secret|pass(w|phrase|$)|[_-]pwd|credential|auth(?!or\b)|cookie|dsn/i;
 /** Settings and subcommands, which would turn ordinary messages into asterisks. */
 const PLAIN_WORD =
   /^(true|false|null|none|error|warn|warning|info|debug|trace|stdio|http|https|json|production|development|test|start|serve|server|exec|node|python3?|bearer|basic)$/i;
 const SCRIPT = /^[\w./\\ @~-]+\.([cm]?[jt]s|py|rb|sh|jar|php)$/;
 const LOOKS_SECRET = [
-  /(?<=\b(?:Bearer|Basic) )(?=\S{1,60}[\dA-Z])[\w.~+/=-]{12,}/g,
+  /(?<=\b(?:Bearer|Basic) )(?=\S{0,60}[A-Za-z\d]{12})(?=\S{0,60}[\d=])[\w.~+/=-]{12,}/g,
   /(?<=:\/\/[^\s/:@]{0,100}:)[^\s/@]{1,200}(?=@)/g,
   /\b(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abps]-|AKIA|AIza|eyJ)[\w.-]{12,}/g,
 ];
@@ -49,7 +51,9 @@ function privateValues(launch: Launch): string[] {
   const values = launch.args
     .map((arg) => arg.replace(/^--?[a-z][a-z-]*(=|$)/i, ""))
     .filter((value) => !SCRIPT.test(value));
-  return [...values, ...Object.values(launch.env)];
+  // As in `-psecret`, where a one-letter flag has its value attached.
+  const attached = launch.args.flatMap((arg) => /^-[a-z](.{8,})/is.exec(arg)?.[1] ?? []);
+  return [...values, ...attached, ...Object.values(launch.env)];
 }
 
 /** A server may print only the password of a URL, the token of a header or one field of some JSON. */

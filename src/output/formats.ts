@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { UsageError, VouchError } from "../core/errors.js";
 import type { Host } from "../core/host.js";
+import { isSameFile } from "../core/same-file.js";
 import { noColour, type Paint, paintFor } from "./colour.js";
 import { jsonDocument } from "./json.js";
 import type { Results } from "./results.js";
@@ -49,10 +50,8 @@ export function planOutput(flags: { format?: FormatRequest[]; json?: boolean }, 
 
 /** A slip such as `--format json=.mcp.json` must not cost the user a file. */
 export function refuseToOverwrite(plan: OutputPlan, inputs: (string | undefined)[], cwd: string): void {
-  const read = new Set(
-    [...new Set(inputs)].flatMap((path) => (path === undefined ? [] : resolve(cwd, path))),
-  );
-  const clash = plan.files.find(({ file }) => read.has(resolve(cwd, file)));
+  const read = [...new Set(inputs)].filter((path) => path !== undefined);
+  const clash = plan.files.find(({ file }) => read.some((path) => isSameFile(file, path, cwd)));
   if (clash) throw new UsageError(`--format would overwrite ${clash.file}, which this command reads.`);
 }
 

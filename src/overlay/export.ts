@@ -1,9 +1,8 @@
-import { existsSync, realpathSync } from "node:fs";
-import { resolve } from "node:path";
 import type { TargetRequest } from "../connect/target.js";
 import { UsageError } from "../core/errors.js";
 import type { Outcome } from "../core/exit-code.js";
 import type { Host } from "../core/host.js";
+import { isSameFile } from "../core/same-file.js";
 import { writeFileAtomically } from "../core/write-file.js";
 import { jsonDocument } from "../output/json.js";
 import { readOriginTools, resolveOrigin } from "./origin.js";
@@ -20,17 +19,16 @@ export interface ExportFlags extends TargetRequest {
 export async function exportCommand(flags: ExportFlags, host: Host): Promise<Outcome> {
   const { out, words, config, server } = flags;
   const { plan, checkAgainst } = await readPlan(flags.plan, host.cwd);
-  const fileOf = (path: string): string => {
-    const absolute = resolve(host.cwd, path);
-    return existsSync(absolute) ? realpathSync(absolute) : absolute;
-  };
-  if (out !== undefined && [flags.plan, config].some((input) => input && fileOf(input) === fileOf(out))) {
+  const refuseIfOut = (input: string | undefined): void => {
+    if (out === undefined || input === undefined || !isSameFile(input, out, host.cwd)) return;
     throw new UsageError(`--out would overwrite ${out}, which is an input.`);
-  }
+  };
+  refuseIfOut(flags.plan);
 
   const descriptions = new Map<string, string>();
   if (words.length > 0 || config !== undefined || server !== undefined) {
     const target = await resolveOrigin(flags, host);
+    refuseIfOut(target.location?.path);
     const tools = await readOriginTools(target, flags, host);
     checkAgainst(tools.map(({ name }) => name));
     for (const { name, description } of tools) {

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join, parse, resolve } from "node:path";
 import type { Launch } from "../config/entry.js";
 import { literalSecretPlaces } from "../config/secrets.js";
@@ -6,6 +6,7 @@ import { hasVariable } from "../config/variables.js";
 import { UsageError } from "../core/errors.js";
 import type { Host } from "../core/host.js";
 import { packageFile } from "../core/package-files.js";
+import { isSameFile } from "../core/same-file.js";
 import { shortList } from "../output/list.js";
 import type { Plan } from "../overlay/plan.js";
 import { planText } from "../overlay/plan-text.js";
@@ -15,6 +16,10 @@ import type { ConfigFile } from "./member.js";
 import { overlayEntry } from "./overlay-entry.js";
 import { type FileSet, writeOwnFiles } from "./own-files.js";
 import type { WrittenConfig } from "./report.js";
+
+/** A setting named as a secret, or a lone word that mixes both cases with digits. */
+const SECRET_ELSEWHERE =
+  /([Kk]ey|[Tt]oken|[Ss]ecret|[Pp]assword)["']?\s*[:=]\s*["'][^"'$]{8}|["'](?=\w{0,40}\d)(?=\w{0,40}[a-z])(?=\w{0,40}[A-Z])\w{12,200}["']/;
 
 export interface Applied {
   written: WrittenConfig[];
@@ -57,16 +62,27 @@ export async function applyPlans(
   return applied;
 }
 
+/** A copy from an earlier run, which a run with nothing to hide would otherwise leave in silence. */
+export function staleCopies(
+  servers: ListedServer[],
+  { written }: Applied,
+  out: string | undefined,
+  cwd: string,
+): string[] {
+  const sources = new Set(servers.flatMap(({ member }) => member.written?.file.path ?? []));
+  return [...sources]
+    .map((path) => out ?? placeOfCopy(path))
+    .filter((copy) => !written.some(({ config }) => config === copy) && existsSync(resolve(cwd, copy)))
+    .map(
+      (copy) => `${copy} is from an earlier trim, and this one hides nothing there. Use the original config.`,
+    );
+}
+
 /** `.mcp.json` gives `.mcp.slim.json`. */
 function placeOfCopy(path: string): string {
   const { dir, name, ext } = parse(path);
   // Continue loads every file in this folder, so a copy there would start each server twice.
   return join(basename(dir) === "mcpServers" ? dirname(dir) : dir, `${name}.slim${ext}`);
-}
-
-function isSameFile(first: string, second: string, cwd: string): boolean {
-  const [a = "", b = ""] = [first, second].map((path) => resolve(cwd, path));
-  return existsSync(a) && realpathSync.native(a) === realpathSync.native(b);
 }
 
 async function filesFor(
@@ -79,7 +95,7 @@ async function filesFor(
   const files: FileSet["files"] = [];
   const replacements: Replacement[] = [];
   const names = new Set<string>();
-  for (const [{ member, target }, plan] of plans) {
+  for (const [{ member, target, mask }, plan] of plans) {
     const { written, entry, scope } = member;
     if (written?.file !== source || !entry || entry.launch.kind === "invalid") continue;
     const path = join(folder, planName(target.key, names, source.text));
@@ -93,7 +109,10 @@ async function filesFor(
       resolve(host.cwd, path),
     ];
     const projectFolder = scope === "project" ? target.projectFolder : undefined;
-    files.push({ path, text: planText(plan) });
+    const text = planText(plan);
+    // A plan must spell each tool's name, even one that has a secret in it.
+    const holdsSecret = plan.overrides.some(({ original_name: name }) => mask(name) !== name);
+    files.push({ path, text, mode: holdsSecret ? 0o600 : undefined });
     replacements.push({
       place: written.place,
       before: written.fields,
@@ -119,10 +138,11 @@ function planName(key: string, taken: Set<string>, originalText: string): string
   }
 }
 
-function secretWarnings({ entries }: ConfigFile, config: string): string[] {
+function secretWarnings({ entries, text }: ConfigFile, config: string): string[] {
   const places = entries.flatMap(({ key, launch }) =>
     launch.kind === "invalid" ? [] : literalPlaces(launch).map((place) => `${place} of ${key}`),
   );
+  if (places.length === 0 && SECRET_ELSEWHERE.test(text)) places.push("outside its env and headers");
   if (places.length === 0) return [];
   return [
     `${config} holds values that may be secrets (${shortList(places)}). Its mode is 0600: keep it out of version control.`,

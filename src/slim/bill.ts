@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import type { Mask } from "../connect/mask.js";
 import type { Target } from "../connect/target.js";
 import { parseTools, type Tool } from "../connect/tools.js";
 import { VouchError } from "../core/errors.js";
@@ -7,6 +8,7 @@ import { shortList } from "../output/list.js";
 import { type Progress, startProgress } from "../output/progress.js";
 import { count } from "../output/text.js";
 import { readSurface } from "../surface/read.js";
+import { surfaceMask } from "../surface/secrets.js";
 import type { Surface } from "../surface/surface.js";
 import { type CountTokens, loadTokenizer, toolTokens } from "../surface/tokens.js";
 import type { Member } from "./member.js";
@@ -24,6 +26,8 @@ export interface ListedServer {
   /** Those that the client loads, in the server's order. */
   tools: BilledTool[];
   instructionTokens: number;
+  /** For a tool's name, which may repeat a secret of the launch. */
+  mask: Mask;
   warnings: string[];
 }
 
@@ -53,7 +57,7 @@ export async function billServers(
     const [surface, countTokens] = await Promise.all([reading, loadTokenizer()]);
     return surface instanceof VouchError
       ? { member, error: surface }
-      : priced(member, target, surface, countTokens);
+      : priced(member, target, surface, surfaceMask(surface, target, host.env), countTokens);
   };
   try {
     return await Promise.all(members.map(bill));
@@ -80,14 +84,21 @@ async function read(
   }
 }
 
-function priced(member: Member, target: Target, surface: Surface, countTokens: CountTokens): ListedServer {
+function priced(
+  member: Member,
+  target: Target,
+  surface: Surface,
+  mask: Mask,
+  countTokens: CountTokens,
+): ListedServer {
   const { tools, malformed } = parseTools(surface.tools);
   const disabled = new Set(member.entry?.disabledTools);
   const enabled = member.entry?.enabledTools && new Set(member.entry.enabledTools);
-  const names = shortList(malformed.map(({ name }) => name));
+  const names = shortList(malformed.map(({ name }) => mask(name)));
   return {
     member,
     target,
+    mask,
     tools: tools
       .filter(({ name }) => !disabled.has(name) && enabled?.has(name) !== false)
       .map((definition) => ({ definition, tokens: toolTokens(definition, countTokens) })),

@@ -8,6 +8,7 @@ import {
   type Presentation,
   planOutput,
   printOutput,
+  refuseToOverwrite,
   writeOutputFiles,
 } from "../output/formats.js";
 import { type BilledServer, billServers, isListed } from "./bill.js";
@@ -46,6 +47,8 @@ export async function slimCommand(flags: SlimFlags, host: Host): Promise<Outcome
 
   const { members, warnings, errors } = await findMembers(flags, host);
   warn(warnings);
+  const configs = members.map(({ target }) => target.location?.path);
+  refuseToOverwrite(output, [...configs, ...(flags.scores ?? []), flags.policy, flags.out], host.cwd);
   if (flags.apply && members.some(({ written, obstacle }) => !written && !obstacle)) {
     throw new UsageError("--apply needs a config file to copy. For one server, use vouch overlay init.");
   }
@@ -70,11 +73,10 @@ export async function slimCommand(flags: SlimFlags, host: Host): Promise<Outcome
       ({ target, member }) => `${target.key} is not trimmed, because ${member.obstacle}.`,
     ),
   );
-  const applied =
-    trimmed && flags.apply
-      ? await (await import("./apply.js")).applyPlans(trimmed.plans, flags.out, host)
-      : undefined;
-  warn(applied?.warnings);
+  const applying = trimmed && flags.apply ? await import("./apply.js") : undefined;
+  const applied = trimmed && (await applying?.applyPlans(trimmed.plans, flags.out, host));
+  if (applying && applied)
+    warn([...applied.warnings, ...applying.staleCopies(listed, applied, flags.out, host.cwd)]);
 
   const report = buildReport({
     servers,

@@ -114,7 +114,10 @@ export function buildReport(facts: Facts): SlimReport {
     duplicates: facts.duplicates.map(({ kind, similarity, offers }) => ({
       kind,
       similarity: Number(similarity.toFixed(2)),
-      tools: offers.map(({ server, tool }) => ({ server: server.target.key, name: tool.definition.name })),
+      tools: offers.map(({ server, tool }) => ({
+        server: server.target.key,
+        name: server.mask(tool.definition.name),
+      })),
     })),
     written: facts.written ?? null,
     error: failures[0]
@@ -136,7 +139,7 @@ function billOf(server: BilledServer, { price, trimmed }: Facts): ServerBill {
     return { key, location, tokens: null, dollars: null, instructionTokens: null, tools: [], error };
   }
   const tools = server.tools.map((tool) => ({
-    name: tool.definition.name,
+    name: server.mask(tool.definition.name),
     tokens: tool.tokens,
     hidden: trimmed?.hidden.get(tool) ?? null,
   }));

@@ -1,5 +1,5 @@
 import type { Launch } from "../config/entry.js";
-import { HIDDEN, type Mask } from "../connect/mask.js";
+import { HIDDEN, type Mask, SECRET_NAME } from "../connect/mask.js";
 import { maskOf, type Target } from "../connect/target.js";
 import type { Environment } from "../core/host.js";
 import { isRecord } from "../core/validation.js";
@@ -9,7 +9,8 @@ import { nameWords } from "./words.js";
 
 const ORDINARY_NAME = /^[A-Za-z_$-]{1,64}$/;
 const LONGEST_WORD = 15;
-const SECRET_NAME = /key|token|secret|passw|pwd|credential/i;
+/** Such as `us-east-1`, which a launch may choose from among a parameter's fixed choices. */
+const NUMBERED_CHOICE = /^[a-z]{2,10}(-[a-z]{2,10}){1,2}-?\d$/;
 const RUBRIC_WORDS = BEHAVIOUR_WORDS.flatMap((word) => [word, `${word}s`]);
 
 /**
@@ -33,7 +34,9 @@ function maskValue(value: unknown, mask: Mask): unknown {
   if (Array.isArray(value)) return value.map((item) => maskValue(item, mask));
   if (!isRecord(value)) return value;
   const entries = Object.entries(value).map(([key, inner]) => {
-    const masked = maskValue(inner, mask);
+    const isSecretNumber =
+      key === "default" && typeof inner === "number" && inner > 99_999 && mask(String(inner)) === HIDDEN;
+    const masked = isSecretNumber ? HIDDEN : maskValue(inner, mask);
     // Asterisks would make a valid regular expression an invalid one.
     const isPattern = key === "pattern" && typeof masked === "string" && masked !== inner;
     return [mask(key), isPattern ? masked.replaceAll(HIDDEN, ".+") : masked];
@@ -49,7 +52,8 @@ function vocabularyOf({ tools, prompts = [], handshake }: Surface): string[] {
   addStructure([tools, prompts, handshake], structure);
   // A server may well list a value from its launch among a parameter's choices, so only short words count here.
   const words = [...structure].filter(
-    (word) => /^\$?[A-Za-z][a-z]*([A-Z][a-z]+){0,2}$/.test(word) && isOrdinary(word),
+    (word) =>
+      (/^\$?[A-Za-z][a-z]*([A-Z][a-z]+){0,2}$/.test(word) && isOrdinary(word)) || NUMBERED_CHOICE.test(word),
   );
   return [...names, ...names.flatMap(nameWords), ...words];
 }

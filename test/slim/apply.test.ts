@@ -232,3 +232,16 @@ describe("existing files", () => {
     ]);
   });
 });
+
+test("a copy from an earlier trim is called stale when there is nothing left to hide", async () => {
+  const cwd = project({ one: raw() });
+  await slim(cwd, APPLY);
+  expect((await slim(cwd, ["--dedupe", "--apply"])).stderr).toContain(
+    ".mcp.slim.json is from an earlier trim",
+  );
+});
+
+test("a secret outside every entry gets a warning too", async () => {
+  const cwd = tempFolder({ ".mcp.json": { primaryApiKey: "made-up-value", mcpServers: { one: raw() } } });
+  expect((await slim(cwd, APPLY)).stderr).toContain("may be secrets");
+});

@@ -98,3 +98,46 @@ test("a value that only one machine hides makes no drift, in either direction", 
     expect((await run(cwd, ["lock", "--check"], checker)).code).toBe(1);
   }
 });
+
+test("values named as secrets are hidden among choices and as numbers, and a region is not", async () => {
+  const properties = {
+    region: { enum: ["us-east-1", "eu-west-1"] },
+    login: { enum: ["{{DB_AUTH}}", "{{DB_PASS}}"] },
+    pin: { type: "integer", default: 73914628 },
+  };
+  const variables = { REGION: "us-east-1", DB_AUTH: "swordfish", DB_PASS: "letmein", PIN_SECRET: "73914628" };
+  const description = "Lists buckets with Basic authentication and returns them.";
+  const cwd = tempFolder({
+    ".mcp.json": { mcpServers: { shop: entry("s.json", [], variables) } },
+    "s.json": { tools: [tool("list", { description, inputSchema: { type: "object", properties } })] },
+  });
+  await run(cwd, ["lock"]);
+  expect(read(cwd, "vouch.lock")).not.toMatch(/swordfish|letmein|73914628/);
+  for (const kept of ["us-east-1", description]) expect(read(cwd, "vouch.lock")).toContain(kept);
+});
+
+test("slim does not print a tool's name that repeats a secret", async () => {
+  const { stdout } = await run(
+    machine("from-env", "from-argument"),
+    ["slim", "--json"],
+    env({ SHOP_PASSWORD: "canary" }),
+  );
+  expect(stdout).toContain("query_***");
+  expect(stdout).not.toContain("canary");
+});
+
+test.each([
+  "slim --format json=.mcp.json",
+  "grade --config .mcp.json --format sarif=.mcp.json",
+  "lock --format json=vouch.lock",
+  "overlay export --plan plan.yaml --server shop --out .mcp.json",
+])("%s is refused", async (line) => {
+  const cwd = machine("from-env", "from-argument", { "plan.yaml": "overrides: []" });
+  const before = read(cwd, ".mcp.json");
+  const { code, stderr } = await run(cwd, line.split(" "));
+  expect([code, stderr, read(cwd, ".mcp.json")]).toEqual([
+    2,
+    expect.stringContaining("would overwrite"),
+    before,
+  ]);
+});

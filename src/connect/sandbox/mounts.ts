@@ -1,7 +1,8 @@
 import { cpSync, existsSync, lstatSync, readlinkSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { MEBIBYTE } from "../../core/read-text.js";
-import { isWithin, realPathOf, statOf } from "./paths.js";
+import { realPathOf } from "../../core/same-file.js";
+import { isWithin, statOf } from "./paths.js";
 import type { View } from "./views.js";
 
 const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"];

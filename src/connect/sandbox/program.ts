@@ -3,6 +3,7 @@ import { basename, delimiter, resolve } from "node:path";
 import type { StdioLaunch } from "../../config/entry.js";
 import { VouchError } from "../../core/errors.js";
 import type { Host } from "../../core/host.js";
+import { realPathOf } from "../../core/same-file.js";
 import type { Command } from "../child.js";
 import { startingFolder } from "../direct.js";
 import type { Target } from "../target.js";
@@ -10,7 +11,7 @@ import { type Places, type Relocated, relocate, runsInProject } from "./argument
 import { installNpm } from "./install-npm.js";
 import { installPypi } from "./install-pypi.js";
 import type { InstalledPackage } from "./installer.js";
-import { findProgram, realPathOf, statOf } from "./paths.js";
+import { findProgram, statOf } from "./paths.js";
 import { codeViews, interpreterOf, programViews, searchPathViews, type View, writable } from "./views.js";
 
 /** A stdio server, installed and ready to run from a scratch folder. */

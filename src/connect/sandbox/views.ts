@@ -1,7 +1,8 @@
 import { closeSync, existsSync, openSync, readdirSync, readlinkSync, readSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import { ancestry, findProgram, isWithin, realPathOf, searchFolders, statOf } from "./paths.js";
+import { realPathOf } from "../../core/same-file.js";
+import { ancestry, findProgram, isWithin, searchFolders, statOf } from "./paths.js";
 
 /** A file or folder that the sandbox shows at its own path. Writes to a writable one are thrown away. */
 export interface View {

@@ -6,6 +6,7 @@ import {
   type Presentation,
   planOutput,
   printOutput,
+  refuseToOverwrite,
   writeOutputFiles,
 } from "../../output/formats.js";
 import type { ResultFinding, Results, Subject } from "../../output/results.js";
@@ -35,6 +36,7 @@ export interface GradeFlags extends SourceFlags, Gates {
 export async function gradeCommand(flags: GradeFlags, host: Host): Promise<Outcome> {
   const plan = planOutput(flags, host.cwd);
   const readings = await collectSurfaces(flags, { meanwhile: loadTokenizer }, host);
+  refuseToOverwrite(plan, [...readings.map(({ location }) => location?.path), flags.surface], host.cwd);
   const servers = await Promise.all(
     readings.filter(wasRead).map(({ surface, mask }) => gradeSurface(surface, mask)),
   );

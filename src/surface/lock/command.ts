@@ -8,6 +8,7 @@ import {
   type Presentation,
   planOutput,
   printOutput,
+  refuseToOverwrite,
   writeOutputFiles,
 } from "../../output/formats.js";
 import { shortList } from "../../output/list.js";
@@ -37,6 +38,11 @@ export async function lockCommand(flags: LockFlags, host: Host): Promise<Outcome
   const lock = existing ?? [];
 
   const readings = await collectSurfaces(flags, { lists: ["prompts"], defaultsToConfig: true }, host);
+  refuseToOverwrite(
+    plan,
+    [...readings.map(({ location }) => location?.path), flags.surface, lockfile],
+    host.cwd,
+  );
   const isWholeConfig = flags.words.length === 0 && flags.server === undefined && flags.surface === undefined;
   const comparisons = compareWithLock(readings, lock, isWholeConfig);
   const errors = failuresOf(readings);
