@@ -1,4 +1,5 @@
 import { Option } from "commander";
+import type { UseSources } from "../eval/tool-use.js";
 import type { ExportFlags } from "../overlay/export.js";
 import type { InitFlags } from "../overlay/init.js";
 import type { ServeFlags } from "../overlay/serve.js";
@@ -6,6 +7,7 @@ import type { CommandDefinition } from "./context.js";
 import { collect, duration, examples } from "./flags.js";
 import { nameList } from "./name-list.js";
 import { withTarget } from "./target-flags.js";
+import { readUses, withUseSources } from "./use-flags.js";
 
 const TIMEOUT = "the deadline for listing the server's tools (default: 60s)";
 
@@ -37,7 +39,7 @@ export const defineOverlay: CommandDefinition = (program, { host, finish }) => {
       finish(await serveCommand({ ...flags, words }, host));
     });
 
-  withTarget(overlay.command("init"), { isOne: true })
+  withUseSources(withTarget(overlay.command("init"), { isOne: true }))
     .summary("start a plan from a server's tools")
     .description("List a server's tools as a plan that is ready to edit. No tool is called.")
     .optionsGroup("Plan:")
@@ -46,11 +48,14 @@ export const defineOverlay: CommandDefinition = (program, { host, finish }) => {
     .option("--timeout <duration>", TIMEOUT, duration)
     .addHelpText(
       "after",
-      examples("vouch overlay init --keep read_file,search --out plan.yaml -- node server.js"),
+      examples(
+        "vouch overlay init --keep read_file,search --out plan.yaml -- node server.js",
+        "vouch overlay init --runs .vouch -- node server.js",
+      ),
     )
-    .action(async (words: string[], flags: Omit<InitFlags, "words">) => {
+    .action(async (words: string[], flags: Omit<InitFlags, "words"> & UseSources) => {
       const { initCommand } = await import("../overlay/init.js");
-      finish(await initCommand({ ...flags, words }, host));
+      finish(await initCommand({ ...flags, words, uses: await readUses(flags, host) }, host));
     });
 
   withTarget(overlay.command("export"), { isOne: true })

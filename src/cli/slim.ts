@@ -1,3 +1,4 @@
+import type { UseSources } from "../eval/tool-use.js";
 import type { SlimFlags } from "../slim/command.js";
 import type { CommandDefinition } from "./context.js";
 import {
@@ -11,13 +12,15 @@ import {
 } from "./flags.js";
 import { nameList } from "./name-list.js";
 import { withTarget } from "./target-flags.js";
+import { readUses, withUseSources } from "./use-flags.js";
 
 export const defineSlim: CommandDefinition = (program, { host, finish }) => {
-  withTarget(program.command("slim"))
+  withUseSources(withTarget(program.command("slim")))
     .summary("price a whole config in tokens, and trim it")
     .description(
       "Start a config's servers (default: .mcp.json, else mcp.json) and count what their tools cost in each message. No tool is called.",
     )
+    .optionsGroup("Which server:")
     .option("--user", "also Claude Code's user-level and plugin servers")
     .option("--timeout <duration>", "the deadline for each server's answers (default: 60s)", duration)
     .optionsGroup("Price:")
@@ -32,6 +35,7 @@ export const defineSlim: CommandDefinition = (program, { host, finish }) => {
     .option("--hide <names>", "hide these (repeatable)", nameList)
     .option("--keep <names>", "never hide these; alone, hide all others (repeatable)", nameList)
     .option("--hide-failing", "hide the tools that vouch check fails")
+    .option("--hide-unused", "hide the tools that --tasks or --runs do not use")
     .option("--apply", "write plans and a second config; the original is never changed")
     .option("--out <file>", "where the second config goes (default: beside the original)")
     .optionsGroup("Scores, for --hide-failing:")
@@ -53,8 +57,8 @@ export const defineSlim: CommandDefinition = (program, { host, finish }) => {
         "vouch slim --hide-failing --offline --apply",
       ),
     )
-    .action(async (words: string[], flags: Omit<SlimFlags, "words">) => {
+    .action(async (words: string[], flags: Omit<SlimFlags, "words"> & UseSources) => {
       const { slimCommand } = await import("../slim/command.js");
-      finish(await slimCommand({ ...flags, words }, host));
+      finish(await slimCommand({ ...flags, words, uses: await readUses(flags, host) }, host));
     });
 };

@@ -2,28 +2,13 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { VouchError } from "../core/errors.js";
 import type { Host } from "../core/host.js";
+import type { ServerUse } from "../overlay/server-use.js";
 import { callsOf } from "./agent/transcript.js";
-import type { Run, RunServer } from "./runs/format.js";
+import type { Run } from "./runs/format.js";
 import { listRuns, RUNS_FOLDER, readRun, STORE } from "./runs/store.js";
 import { readTasks, type Task } from "./tasks/read.js";
 import { keyOfServerFile } from "./tasks/server-file.js";
 import { isUrl, serverFileOf } from "./tasks/servers.js";
-
-/** How one server's tools were used. A tool that is not in `tools` was not. */
-export interface ServerUse {
-  /**
-   * A run's name for the server, which is its key if it came from a config. For tasks, the name of their
-   * `server.json` or its folder, their URL's host name, or their `server` as written. Null if they name none.
-   */
-  key: string | null;
-  /** Known only from a run. */
-  identity: RunServer["identity"] | null;
-  /** By the server's own names, most used first. */
-  tools: Map<string, number>;
-  /** The tasks or attempts that were for this server, and those of them that used any of its tools. */
-  occasions: number;
-  occasionsUsed: number;
-}
 
 export interface UseSources {
   /** Task files or folders. Each tool that a task allows counts once for each call that it could make. */

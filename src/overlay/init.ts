@@ -1,32 +1,35 @@
-import { lstatSync } from "node:fs";
-import { resolve } from "node:path";
 import type { TargetRequest } from "../connect/target.js";
 import { UsageError, VouchError } from "../core/errors.js";
 import type { Outcome } from "../core/exit-code.js";
 import type { Host } from "../core/host.js";
+import { requireNewFile } from "../core/new-file.js";
 import { writeFileAtomically } from "../core/write-file.js";
 import { count, printable } from "../output/text.js";
 import { readOriginTools, resolveOrigin } from "./origin.js";
 import { noSuchTool, type Plan } from "./plan.js";
 import { planText } from "./plan-text.js";
+import { knownUse, type ServerUse } from "./server-use.js";
 
 export interface InitFlags extends TargetRequest {
   keep?: string[];
+  /** The tools that these use are kept too. */
+  uses?: ServerUse[];
   out?: string;
   timeout?: number;
 }
 
 export async function initCommand(flags: InitFlags, host: Host): Promise<Outcome> {
-  const { keep, out } = flags;
-  if (out !== undefined && lstatSync(resolve(host.cwd, out), { throwIfNoEntry: false })) {
-    throw new UsageError(`${out} exists already. Delete it, or name another file with --out.`, "file-exists");
-  }
+  const { uses, out } = flags;
+  requireNewFile(out, host.cwd);
   const target = await resolveOrigin(flags, host);
   const names = [...new Set((await readOriginTools(target, flags, host)).map(({ name }) => name))];
   if (names.length === 0)
     throw new VouchError("no-tools", "The server lists no tools, so there is nothing to plan.");
-  const unknown = keep?.find((name) => !names.includes(name));
+  const unknown = flags.keep?.find((name) => !names.includes(name));
   if (unknown !== undefined) throw new UsageError(`--keep: ${noSuchTool(unknown, names)}`);
+  const used = uses && knownUse(target, names, uses, [target])?.tools;
+  if (uses && !used?.size) throw new UsageError("No task or run that was given uses a tool of this server.");
+  const keep = used ? [...used, ...(flags.keep ?? [])] : flags.keep;
 
   const text = planText(startingPlan(target.key, names, keep));
   if (out === undefined) {

@@ -11,6 +11,8 @@ import {
   refuseToOverwrite,
   writeOutputFiles,
 } from "../output/formats.js";
+import type { ServerUse } from "../overlay/server-use.js";
+import { useByServer } from "./advice.js";
 import { type BilledServer, billServers, isListed } from "./bill.js";
 import { duplicatesAcross } from "./duplicates.js";
 import type { ScoreFlags } from "./failing.js";
@@ -29,6 +31,8 @@ export interface SlimFlags extends MemberRequest, ScoreFlags {
   hide?: string[];
   keep?: string[];
   hideFailing?: boolean;
+  hideUnused?: boolean;
+  uses?: ServerUse[];
   apply?: boolean;
   out?: string;
   format?: FormatRequest[];
@@ -39,7 +43,9 @@ export interface SlimFlags extends MemberRequest, ScoreFlags {
 export async function slimCommand(flags: SlimFlags, host: Host): Promise<Outcome> {
   const output = planOutput(flags, host.cwd);
   const price = inputPrice(flags.price);
-  const wantsTrim = Boolean(flags.dedupe || flags.hide || flags.keep || flags.hideFailing);
+  const wantsTrim = Boolean(
+    flags.dedupe || flags.hide || flags.keep || flags.hideFailing || flags.hideUnused,
+  );
   checkFlags(flags, wantsTrim);
   const warn = (messages: string[] = []): void => {
     for (const message of messages) printWarning(host, message);
@@ -61,7 +67,9 @@ export async function slimCommand(flags: SlimFlags, host: Host): Promise<Outcome
   const failing = checked && scoring?.failingTools(listed, checked);
   warn([...listed.flatMap((server) => server.warnings), ...(failing?.warnings ?? [])]);
 
+  const use = flags.uses && useByServer(listed, flags.uses);
   const rules = {
+    use: flags.hideUnused ? use : undefined,
     hide: selectorsOf("--hide", flags.hide, servers, warn),
     keep: selectorsOf("--keep", flags.keep, servers, warn),
     failing: failing?.reasons,
@@ -83,6 +91,7 @@ export async function slimCommand(flags: SlimFlags, host: Host): Promise<Outcome
     errors,
     duplicates,
     trimmed,
+    use,
     written: applied?.written,
     price,
     maxTokens: flags.maxTokens,
@@ -106,7 +115,8 @@ export async function slimCommand(flags: SlimFlags, host: Host): Promise<Outcome
 
 function checkFlags(flags: SlimFlags, wantsTrim: boolean): void {
   if (flags.apply && !wantsTrim)
-    throw new UsageError("--apply needs --dedupe, --hide, --keep or --hide-failing.");
+    throw new UsageError("--apply needs --dedupe, --hide, --keep, --hide-failing or --hide-unused.");
+  if (flags.hideUnused && !flags.uses) throw new UsageError("--hide-unused needs --tasks or --runs.");
   if (flags.out !== undefined && !flags.apply) throw new UsageError("--out goes with --apply.");
   if ([flags.out, flags.config].includes("")) {
     throw new UsageError("A path is empty. If it comes from a variable, check that the variable is set.");

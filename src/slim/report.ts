@@ -2,8 +2,10 @@ import type { Location } from "../config/entry.js";
 import type { VouchError } from "../core/errors.js";
 import { dollarsFor } from "../core/prices.js";
 import { sumOf } from "../core/statistics.js";
+import type { KnownUse } from "../overlay/server-use.js";
 import { TOKENIZER } from "../surface/tokens.js";
-import { type BilledServer, isListed } from "./bill.js";
+import { type Advice, adviceFor } from "./advice.js";
+import { type BilledServer, isListed, type ListedServer } from "./bill.js";
 import type { Duplicates } from "./duplicates.js";
 import type { Hiding, Trim } from "./trim.js";
 
@@ -51,6 +53,8 @@ export interface ServerBill {
   /** Not in any total, since only some clients send a server's instructions. */
   instructionTokens: number | null;
   tools: ToolBill[];
+  /** Present with `--tasks` or `--runs`. */
+  advice?: Advice;
   error: Failure | null;
 }
 
@@ -83,6 +87,7 @@ export interface Facts {
   errors: VouchError[];
   duplicates: Duplicates[];
   trimmed: Trim | undefined;
+  use: Map<ListedServer, KnownUse | undefined> | undefined;
   written: WrittenConfig[] | undefined;
   price: InputPrice;
   maxTokens: number | undefined;
@@ -131,7 +136,7 @@ export function amountOf(tools: ToolBill[], price: InputPrice): Amount {
   return { tools: tools.length, tokens, dollars: dollarsFor(tokens, price.dollarsPerMillion) };
 }
 
-function billOf(server: BilledServer, { price, trimmed }: Facts): ServerBill {
+function billOf(server: BilledServer, { price, trimmed, use }: Facts): ServerBill {
   const { key, location = null } = server.member.target;
   if (!isListed(server)) {
     // A report may be published, so the server's own output after the first line stays out of it.
@@ -144,5 +149,15 @@ function billOf(server: BilledServer, { price, trimmed }: Facts): ServerBill {
     hidden: trimmed?.hidden.get(tool) ?? null,
   }));
   const { tokens, dollars } = amountOf(tools, price);
-  return { key, location, tokens, dollars, instructionTokens: server.instructionTokens, tools, error: null };
+  const advice = use && adviceFor(use.get(server));
+  return {
+    key,
+    location,
+    tokens,
+    dollars,
+    instructionTokens: server.instructionTokens,
+    tools,
+    advice,
+    error: null,
+  };
 }

@@ -3,6 +3,7 @@ import { sumOf } from "../core/statistics.js";
 import type { Paint } from "../output/colour.js";
 import { shortList } from "../output/list.js";
 import { count, printable, truncate } from "../output/text.js";
+import { describeAdvice } from "./advice.js";
 import type { DuplicateReport, ServerBill, SlimReport, ToolBill } from "./report.js";
 import { describeBasis, describeGate, describeTotal, describeTrim, figure } from "./wording.js";
 
@@ -29,6 +30,7 @@ export function slimText(report: SlimReport, style: Style): string {
     table(report, style),
     duplicateLines(report, "copy", style),
     duplicateLines(report, "similar", style),
+    adviceLines(report),
     hiddenLines(report, style),
     summaryLines(report, style),
     writtenLines(report),
@@ -93,6 +95,13 @@ function duplicateLines(
     verbose,
   );
   return lines.length > 0 ? [HEADINGS[kind], ...lines] : [];
+}
+
+function adviceLines({ servers }: SlimReport): string[] {
+  const lines = servers.flatMap(({ key, advice }) =>
+    advice ? [`  ${printable(key)}: ${describeAdvice(advice)}`] : [],
+  );
+  return lines.length > 0 ? ["Which servers to keep loaded:", ...lines] : [];
 }
 
 function hiddenLines({ servers }: SlimReport, { verbose }: Style): string[] {

@@ -1,10 +1,11 @@
 import type { Plan } from "../overlay/plan.js";
+import type { KnownUse } from "../overlay/server-use.js";
 import type { BilledTool, ListedServer } from "./bill.js";
 import type { Duplicates, Offer } from "./duplicates.js";
 import type { Selector } from "./selector.js";
 
 export interface Hiding {
-  by: "hide" | "keep" | "hide-failing" | "dedupe";
+  by: "hide" | "keep" | "hide-failing" | "hide-unused" | "dedupe";
   reason: string;
 }
 
@@ -13,6 +14,8 @@ export interface TrimRules {
   keep: Selector[];
   /** The reason for each tool that `check` fails. Absent without `--hide-failing`. */
   failing?: Map<BilledTool, string>;
+  /** Absent without `--hide-unused`. */
+  use?: Map<ListedServer, KnownUse | undefined>;
   /** Absent without `--dedupe`. */
   duplicates?: Duplicates[];
 }
@@ -27,8 +30,8 @@ export interface Trim {
 
 /** Chooses the tools to hide. `keep` wins over every other rule, and alone it hides all else. */
 export function trim(servers: ListedServer[], rules: TrimRules): Trim {
-  const { hide, keep, failing, duplicates } = rules;
-  const keepsOnly = keep.length > 0 && hide.length === 0 && !failing && !duplicates;
+  const { hide, keep, failing, use, duplicates } = rules;
+  const keepsOnly = keep.length > 0 && hide.length === 0 && !failing && !use && !duplicates;
   const result: Trim = { hidden: new Map(), plans: new Map(), blocked: new Set() };
   const covers = (selectors: Selector[], { server, tool }: Offer): boolean =>
     selectors.some((selector) => selector.coversTool(server.target.key, tool.definition.name));
@@ -42,7 +45,9 @@ export function trim(servers: ListedServer[], rules: TrimRules): Trim {
     const failure = failing?.get(offer.tool);
     if (failure) hideUnlessKept(offer, { by: "hide-failing", reason: failure });
     else if (covers(hide, offer)) hideUnlessKept(offer, { by: "hide", reason: "named by --hide" });
-    else if (keepsOnly) hideUnlessKept(offer, { by: "keep", reason: "not named by --keep" });
+    else if (use?.get(offer.server)?.tools.has(offer.tool.definition.name) === false) {
+      hideUnlessKept(offer, { by: "hide-unused", reason: "not used" });
+    } else if (keepsOnly) hideUnlessKept(offer, { by: "keep", reason: "not named by --keep" });
   }
 
   // This comes last, so that the copy that stays is one that no other rule has hidden.

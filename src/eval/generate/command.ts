@@ -3,15 +3,16 @@ import { isReadOnly } from "../../connect/tools.js";
 import { UsageError, VouchError } from "../../core/errors.js";
 import type { Outcome } from "../../core/exit-code.js";
 import type { Host } from "../../core/host.js";
+import { requireNewFile } from "../../core/new-file.js";
 import { writeFileAtomically } from "../../core/write-file.js";
+import { printError } from "../../output/diagnostics.js";
 import { jsonDocument } from "../../output/json.js";
 import { shortList } from "../../output/list.js";
 import { startProgress } from "../../output/progress.js";
-import { count, printable, printableLines } from "../../output/text.js";
+import { count, printable } from "../../output/text.js";
 import { chooseModels } from "../models/choose.js";
 import type { ModelFlags } from "../models/flags.js";
 import { describeUsage } from "../models/usage.js";
-import { requireNewFile } from "../new-file.js";
 import type { ServerFlags } from "../runner/flags.js";
 import { openVenue } from "../runner/venue.js";
 import { namedServerFile, namedTargets } from "../tasks/servers.js";
@@ -94,7 +95,7 @@ export async function generateCommand(flags: GenerateFlags, host: Host): Promise
     `Used ${describeUsage(usage)}.`,
   ];
   for (const note of notes) if (note) host.stderr.write(`${printable(note)}\n`);
-  if (error) host.stderr.write(`error: ${printableLines(error.message)}\n`);
+  if (error) printError(host, error.message);
   return { incomplete: error !== undefined };
 }
 

@@ -2,6 +2,7 @@ import { VouchError } from "../../core/errors.js";
 import type { Outcome } from "../../core/exit-code.js";
 import type { Host } from "../../core/host.js";
 import { paintFor } from "../../output/colour.js";
+import { printError } from "../../output/diagnostics.js";
 import { jsonDocument } from "../../output/json.js";
 import { listRuns } from "../runs/store.js";
 import { compare } from "./compare.js";
@@ -25,7 +26,7 @@ export async function diffCommand(references: References, flags: DiffFlags, host
 
   const gateFailed = flags.failOnLoss === true && comparison.conclusion === "loss";
   const obstacle = flags.failOnLoss && !gateFailed ? whyUnfitForGate(selection) : undefined;
-  if (obstacle) host.stderr.write(`error: --fail-on-loss cannot rule out a loss, because ${obstacle}.\n`);
+  if (obstacle) printError(host, `--fail-on-loss cannot rule out a loss, because ${obstacle}.`);
   return { gateFailed, incomplete: comparison.groups.length === 0 || obstacle !== undefined };
 }
 

@@ -1,9 +1,9 @@
 import { UsageError } from "../../core/errors.js";
 import type { Outcome } from "../../core/exit-code.js";
 import type { Host } from "../../core/host.js";
+import { printError } from "../../output/diagnostics.js";
 import { type FormatRequest, planOutput, printOutput, writeOutputFiles } from "../../output/formats.js";
 import { startProgress } from "../../output/progress.js";
-import { printableLines } from "../../output/text.js";
 import { readPlan } from "../../overlay/plan-file.js";
 import { chooseModels } from "../models/choose.js";
 import { summarise } from "../runs/summary.js";
@@ -48,5 +48,5 @@ export async function runCommand(flags: RunFlags, host: Host): Promise<Outcome> 
 }
 
 export function printErrors(errors: { message: string }[], host: Host): void {
-  for (const { message } of errors) host.stderr.write(`error: ${printableLines(message)}\n`);
+  for (const { message } of errors) printError(host, message);
 }

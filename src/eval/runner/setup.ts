@@ -1,7 +1,7 @@
 import { UsageError } from "../../core/errors.js";
 import type { Host } from "../../core/host.js";
+import { printWarning } from "../../output/diagnostics.js";
 import { shortList } from "../../output/list.js";
-import { printable } from "../../output/text.js";
 import type { Meter } from "../models/meter.js";
 import type { Model } from "../models/model.js";
 import { slotProblem } from "../tasks/check.js";
@@ -80,8 +80,7 @@ function checkTasks(tasks: Task[], { tools, target, server }: Venue, flags: Task
       if (problem) throw taskError(task, problem);
     }
   }
-  const warn = (message: string): boolean =>
-    host.stderr.write(`warning: ${printable(`${target.key}: ${message}`)}\n`);
+  const warn = (message: string): boolean => printWarning(host, `${target.key}: ${message}`);
   const expected = new Set(tasks.flatMap(({ slots }) => slots.flatMap((slot) => slot.tools)));
   const absent = [...expected].filter((name) => !tools.some((tool) => tool.name === name));
   if (absent.length > 0) warn(`Tasks allow ${shortList(absent)}, which the server does not have.`);

@@ -6,7 +6,7 @@ import type { Target } from "../../connect/target.js";
 import { parseTools, type Tool } from "../../connect/tools.js";
 import { VouchError } from "../../core/errors.js";
 import type { Host } from "../../core/host.js";
-import { printable } from "../../output/text.js";
+import { printWarning } from "../../output/diagnostics.js";
 import { maskValue } from "../agent/transcript.js";
 import { withoutKeys } from "../models/address.js";
 import type { RunServer } from "../runs/format.js";
@@ -48,9 +48,7 @@ export async function openVenue(target: Target, flags: ServerFlags, host: Host):
   try {
     const { tools, malformed } = parseTools(await onStage((session) => listAll(session, "tools")));
     for (const { name, problem } of malformed) {
-      host.stderr.write(
-        `warning: ${printable(target.mask(`The tool ${name} is malformed and left out: ${problem}.`))}\n`,
-      );
+      printWarning(host, target.mask(`The tool ${name} is malformed and left out: ${problem}.`));
     }
     if (tools.length === 0) throw new VouchError("no-tools", "The server lists no tools.");
     return {

@@ -6,10 +6,10 @@ import { UsageError } from "../../core/errors.js";
 import type { Outcome } from "../../core/exit-code.js";
 import type { Host } from "../../core/host.js";
 import { paintFor } from "../../output/colour.js";
+import { printError, printWarning } from "../../output/diagnostics.js";
 import { jsonDocument } from "../../output/json.js";
 import { shortList } from "../../output/list.js";
 import { startProgress } from "../../output/progress.js";
-import { printableLines } from "../../output/text.js";
 import type { Models } from "../models/choose.js";
 import { ModelError } from "../models/errors.js";
 import type { ModelFlags } from "../models/flags.js";
@@ -54,7 +54,7 @@ export async function trialCommand(flags: TrialFlags, host: Host): Promise<Outco
     const text = (): string =>
       trialText(report, describeMode(report.mode, flags), pathOf(report), paintFor(host.stdout, host.env));
     host.stdout.write(flags.json ? jsonDocument(report) : text());
-    if (report.error) host.stderr.write(`error: ${printableLines(report.error.message)}\n`);
+    if (report.error) printError(host, report.error.message);
     return { incomplete: report.error !== null };
   } finally {
     models?.close();
@@ -142,7 +142,7 @@ function seedFor({ start }: Target, folder: string | undefined, host: Host): See
 }
 
 function warn(message: string, host: Host): void {
-  host.stderr.write(`warning: ${printableLines(message)}\n`);
+  printWarning(host, message);
 }
 
 function emptyReport({ target, stage, models, flags }: Setting, host: Host): TrialReport {
