@@ -1,5 +1,4 @@
 import { Option } from "commander";
-import type { UseSources } from "../eval/tool-use.js";
 import type { ExportFlags } from "../overlay/export.js";
 import type { InitFlags } from "../overlay/init.js";
 import type { ServeFlags } from "../overlay/serve.js";
@@ -7,7 +6,7 @@ import type { CommandDefinition } from "./context.js";
 import { collect, duration, examples } from "./flags.js";
 import { nameList } from "./name-list.js";
 import { withTarget } from "./target-flags.js";
-import { readUses, withUseSources } from "./use-flags.js";
+import { readUses, type UseFlags, withUseSources } from "./use-flags.js";
 
 const TIMEOUT = "the deadline for listing the server's tools (default: 60s)";
 
@@ -50,10 +49,10 @@ export const defineOverlay: CommandDefinition = (program, { host, finish }) => {
       "after",
       examples(
         "vouch overlay init --keep read_file,search --out plan.yaml -- node server.js",
-        "vouch overlay init --runs .vouch -- node server.js",
+        "vouch overlay init --from-runs .vouch -- node server.js",
       ),
     )
-    .action(async (words: string[], flags: Omit<InitFlags, "words"> & UseSources) => {
+    .action(async (words: string[], flags: Omit<InitFlags, "words"> & UseFlags) => {
       const { initCommand } = await import("../overlay/init.js");
       finish(await initCommand({ ...flags, words, uses: await readUses(flags, host) }, host));
     });

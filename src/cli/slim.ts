@@ -1,4 +1,3 @@
-import type { UseSources } from "../eval/tool-use.js";
 import type { SlimFlags } from "../slim/command.js";
 import type { CommandDefinition } from "./context.js";
 import {
@@ -12,7 +11,7 @@ import {
 } from "./flags.js";
 import { nameList } from "./name-list.js";
 import { withTarget } from "./target-flags.js";
-import { readUses, withUseSources } from "./use-flags.js";
+import { readUses, type UseFlags, withUseSources } from "./use-flags.js";
 
 export const defineSlim: CommandDefinition = (program, { host, finish }) => {
   withUseSources(withTarget(program.command("slim")))
@@ -35,7 +34,7 @@ export const defineSlim: CommandDefinition = (program, { host, finish }) => {
     .option("--hide <names>", "hide these (repeatable)", nameList)
     .option("--keep <names>", "never hide these; alone, hide all others (repeatable)", nameList)
     .option("--hide-failing", "hide the tools that vouch check fails")
-    .option("--hide-unused", "hide the tools that --tasks or --runs do not use")
+    .option("--hide-unused", "hide the tools that --tasks or --from-runs do not use")
     .option("--apply", "write plans and a second config; the original is never changed")
     .option("--out <file>", "where the second config goes (default: beside the original)")
     .optionsGroup("Scores, for --hide-failing:")
@@ -57,7 +56,7 @@ export const defineSlim: CommandDefinition = (program, { host, finish }) => {
         "vouch slim --hide-failing --offline --apply",
       ),
     )
-    .action(async (words: string[], flags: Omit<SlimFlags, "words"> & UseSources) => {
+    .action(async (words: string[], flags: Omit<SlimFlags, "words"> & UseFlags) => {
       const { slimCommand } = await import("../slim/command.js");
       finish(await slimCommand({ ...flags, words, uses: await readUses(flags, host) }, host));
     });

@@ -13,7 +13,7 @@ import { getTrialCommand } from "./tools/get-trial-command.js";
 import { gradeTools } from "./tools/grade-surface.js";
 import { listGuidance } from "./tools/list-guidance.js";
 
-const TOOLS = [getScore, checkConfig, gradeTools, listGuidance, getTrialCommand];
+export const TOOLS = [getScore, checkConfig, gradeTools, listGuidance, getTrialCommand];
 
 const INSTRUCTIONS = `vouch tells you whether an MCP server's tools work, before you add the server or rely on it.
 

@@ -53,7 +53,7 @@ export interface ServerBill {
   /** Not in any total, since only some clients send a server's instructions. */
   instructionTokens: number | null;
   tools: ToolBill[];
-  /** Present with `--tasks` or `--runs`. */
+  /** Present with `--tasks` or `--from-runs`. */
   advice?: Advice;
   error: Failure | null;
 }

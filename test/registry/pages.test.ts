@@ -1,29 +1,16 @@
 import { readdirSync } from "node:fs";
 import { request } from "node:http";
-import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
-import { afterAll, expect, onTestFinished, type TestContext, test } from "vitest";
-import { findProgram } from "../../src/connect/sandbox/paths.js";
+import type { BrowserContextOptions } from "playwright-core";
+import { expect, type TestContext, test } from "vitest";
+import { browserPage } from "../support/browser.js";
 import { tempFolder } from "../support/files.js";
-import { need } from "../support/needs.js";
 import { listen } from "../support/registry.js";
 import { measurement, scoresFile, tool } from "../support/scores.js";
 import { newFile, serve, USAGE } from "./support.js";
 
-const executablePath = findProgram("chromium", process.env.PATH);
-let browser: Promise<Browser> | undefined;
-
-afterAll(async () => (await browser)?.close());
-
 /** `complaints` collects what the browser objects to, such as a breach of the content security policy. */
 async function newPage(context: TestContext, options: BrowserContextOptions = {}) {
-  need(context, "Chromium", Boolean(executablePath));
-  // It resolves no name, so its own background requests go nowhere.
-  browser ??= chromium.launch({
-    executablePath,
-    args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-  });
-  const page = await (await browser).newPage(options);
-  onTestFinished(() => page.context().close());
+  const page = await browserPage(context, options);
   const complaints: string[] = [];
   page.on("console", (message) => complaints.push(message.text()));
   page.on("dialog", (dialog) => complaints.push(dialog.message()) && dialog.dismiss());

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { runCli } from "../../src/cli/program.js";
 import { referenceServer } from "../overlay/support.js";
+import { ROOT } from "../support/cli.js";
 import { testHost } from "../support/host.js";
 import { project, raw, shown, slim } from "./support.js";
 
@@ -42,7 +43,7 @@ test("slim advises on each server, and hides unused tools only where use is know
 test("--hide-unused needs something to learn from", async () => {
   expect(await slim(cwd, ["--hide-unused"])).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining("--tasks or --runs"),
+    stderr: expect.stringContaining("--tasks or --from-runs"),
   });
 });
 
@@ -57,4 +58,22 @@ test("overlay init does not hide every tool of a server that no task uses", asyn
   expect(
     await runCli(["overlay", "init", "--server", "thinking", "--tasks", "tasks.json"], testHost({ cwd })),
   ).toBe(2);
+});
+
+test("overlay init keeps the tools that a saved run called", async () => {
+  const host = testHost({ cwd: ROOT });
+  await runCli(
+    [
+      "overlay",
+      "init",
+      "--from-runs",
+      "test/compatibility/samples/run",
+      "--",
+      "node",
+      "examples/eval/server.mjs",
+    ],
+    host,
+  );
+  const kept = parse(host.output.stdout).overrides.filter(({ hidden }) => !hidden);
+  expect(kept.map(({ original_name }) => original_name)).toEqual(["get"]);
 });

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
-import type { Mask } from "../../connect/mask.js";
+import { HIDDEN, type Mask, SECRET_NAME } from "../../connect/mask.js";
 import type { Target } from "../../connect/target.js";
 import type { Environment } from "../../core/host.js";
 
-const CREDENTIAL_NAME = /key|token|secret|passw|credential|auth|cookie|dsn/i;
+/** `--name value`, `--name=value`, `?name=value` and `Name: value`. */
+const NAMED_VALUE = /(?<![\w-])([\w-]{1,100})(?:=|: ?|\n)(?=([^\n&#]+))/g;
+const URL_PASSWORD = /:\/\/[^\s/:@]{0,200}:([^\s/@]{1,200})@/g;
 const SHORTEST_CREDENTIAL = 8;
 /** Hiding a value such as `postgres` would garble the descriptions that are being tested. */
 const PLAIN_WORD = /^[A-Za-z][a-z]{0,14}$/;
@@ -13,17 +15,23 @@ const PLAIN_WORD = /^[A-Za-z][a-z]{0,14}$/;
  * also hides the paths, settings and cursors that an agent needs for its next call.
  */
 export function credentialMask({ launch }: Target, env: Environment): Mask {
-  const variables = [
+  const own = launch.kind === "remote" ? launch.headers : launch.env;
+  const words = [...(launch.kind === "remote" ? [launch.url] : launch.args), ...Object.values(own)].join(
+    "\n",
+  );
+  const named = [
     ...Object.entries(env),
-    ...Object.entries(launch.kind === "remote" ? launch.headers : launch.env),
+    ...Object.entries(own),
+    ...[...words.matchAll(NAMED_VALUE)].map(([, name = "", value]) => [name, value] as const),
   ];
-  const credentials = variables
+  const credentials = named
     .flatMap(([name, value]) =>
-      value && CREDENTIAL_NAME.test(name) ? [value.trim().replace(/^(Bearer|Basic) /i, "")] : [],
+      value && SECRET_NAME.test(name) ? [value.trim().replace(/^(Bearer|Basic) /i, "")] : [],
     )
+    .concat([...words.matchAll(URL_PASSWORD)].map(([, password = ""]) => password))
     // A path is only where a credential is kept.
     .filter((value) => value.length >= SHORTEST_CREDENTIAL && !PLAIN_WORD.test(value) && !existsSync(value))
     .flatMap((value) => [value, JSON.stringify(value).slice(1, -1)])
     .sort((a, b) => b.length - a.length);
-  return (text) => credentials.reduce((masked, credential) => masked.replaceAll(credential, "***"), text);
+  return (text) => credentials.reduce((masked, credential) => masked.replaceAll(credential, HIDDEN), text);
 }

@@ -80,7 +80,7 @@ function checkTasks(tasks: Task[], { tools, target, server }: Venue, flags: Task
       if (problem) throw taskError(task, problem);
     }
   }
-  const warn = (message: string): boolean => printWarning(host, `${target.key}: ${message}`);
+  const warn = (message: string): void => printWarning(host, `${target.key}: ${message}`);
   const expected = new Set(tasks.flatMap(({ slots }) => slots.flatMap((slot) => slot.tools)));
   const absent = [...expected].filter((name) => !tools.some((tool) => tool.name === name));
   if (absent.length > 0) warn(`Tasks allow ${shortList(absent)}, which the server does not have.`);

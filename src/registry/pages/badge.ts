@@ -1,7 +1,7 @@
+import { html } from "../../output/html.js";
 import type { ServerStatus } from "../../scores/api.js";
 import type { Measurement } from "../../scores/format.js";
 import { outcomeOf } from "../store/summary.js";
-import { html } from "./html.js";
 import { scoreText } from "./parts.js";
 
 const COLOURS: Record<ServerStatus, string> = { pass: "#0b7a55", fail: "#c2372e", unmeasured: "#687078" };

@@ -1,9 +1,9 @@
+import { type Html, html } from "../../output/html.js";
 import { truncate } from "../../output/text.js";
 import { versionQuery } from "../../scores/api-paths.js";
 import type { Measurement } from "../../scores/format.js";
 import { DEFAULT_THRESHOLD } from "../../scores/threshold.js";
 import { outcomeOf } from "../store/summary.js";
-import { type Html, html } from "./html.js";
 import { percent, scoreText, statusOfScore, versionText } from "./parts.js";
 
 const MAX_VERSIONS = 8;

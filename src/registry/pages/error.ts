@@ -1,7 +1,7 @@
+import { html } from "../../output/html.js";
 import type { Refusal } from "../http/problem.js";
 import type { Reply } from "../http/reply.js";
 import type { Call } from "../http/route.js";
-import { html } from "./html.js";
 import { page, rootOf } from "./layout.js";
 
 export function errorPage({ status, title, message, headers }: Refusal, call: Call): Reply {

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { raw } from "hono/html";
+import { type Html, html } from "../../output/html.js";
 import type { Reply } from "../http/reply.js";
 import type { Call } from "../http/route.js";
-import { type Html, html } from "./html.js";
 import { STYLES } from "./styles.js";
 
 /** No script runs, and the one style sheet is named by its hash. */

@@ -1,8 +1,8 @@
+import { type Html, html } from "../../output/html.js";
 import type { ServerList, ServerListQuery, ServerStatus, ServerSummary } from "../../scores/api.js";
 import { MAX_QUERY_LENGTH, serverPagePath } from "../../scores/api-paths.js";
 import { DEFAULT_THRESHOLD } from "../../scores/threshold.js";
 import type { Totals } from "../store/list.js";
-import { type Html, html } from "./html.js";
 import type { PageContent } from "./layout.js";
 import {
   coverageBar,

@@ -2,8 +2,8 @@ import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { raw } from "hono/html";
 import { Marked, type RendererObject } from "marked";
+import { html } from "../../output/html.js";
 import { encodeUrlPart } from "../../scores/api-paths.js";
-import { html } from "./html.js";
 import type { PageContent } from "./layout.js";
 
 interface Chapter {

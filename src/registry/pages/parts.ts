@@ -1,8 +1,8 @@
+import { type Html, html } from "../../output/html.js";
 import { count } from "../../output/text.js";
 import type { ServerStatus } from "../../scores/api.js";
 import { DEFAULT_THRESHOLD } from "../../scores/threshold.js";
 import type { Outcome } from "../store/summary.js";
-import { type Html, html } from "./html.js";
 
 export const STATUS_WORDS: Record<ServerStatus, string> = {
   pass: "Passing",

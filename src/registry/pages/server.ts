@@ -1,3 +1,4 @@
+import { type Html, html } from "../../output/html.js";
 import { shortList } from "../../output/list.js";
 import type { ServerDetail } from "../../scores/api.js";
 import { encodeUrlPart, serverPagePath, versionQuery } from "../../scores/api-paths.js";
@@ -5,7 +6,6 @@ import type { Measurement } from "../../scores/format.js";
 import { DEFAULT_THRESHOLD } from "../../scores/threshold.js";
 import { outcomeOf } from "../store/summary.js";
 import { versionChart } from "./chart.js";
-import { type Html, html } from "./html.js";
 import type { PageContent } from "./layout.js";
 import { coverageBar, day, displayName, scoreChip, scoreText, statusPill, versionText } from "./parts.js";
 import { findingsSection, toolsSection, usageSection, worstFirst } from "./tools.js";

@@ -1,8 +1,8 @@
 import { formatDuration } from "../../core/duration.js";
 import { describeReason } from "../../measure/wording.js";
+import { type Html, html } from "../../output/html.js";
 import { truncate } from "../../output/text.js";
 import type { Finding, ScoredTool, ToolScore, Usage } from "../../scores/format.js";
-import { type Html, html } from "./html.js";
 import { day, percent, scoreChip, statusOfScore } from "./parts.js";
 
 /** The worst first, and those with no score last. */

@@ -1,31 +1,18 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
-import { afterAll, expect, onTestFinished, type TestContext, test } from "vitest";
-import { findProgram } from "../../../src/connect/sandbox/paths.js";
+import type { BrowserContextOptions } from "playwright-core";
+import { expect, type TestContext, test } from "vitest";
+import { browserPage } from "../../support/browser.js";
 import { tempFolder } from "../../support/files.js";
-import { need } from "../../support/needs.js";
 import { listen } from "../../support/registry.js";
 import { evalCli } from "../support.js";
 import { curated, runOf, stored, times } from "./support.js";
 
-const executablePath = findProgram("chromium", process.env.PATH);
-let browser: Promise<Browser> | undefined;
-
-afterAll(async () => (await browser)?.close());
-
 /** Writes the report of the latest runs and opens it. `events` has each request and console message. */
 async function openReport(context: TestContext, cwd: string, options: BrowserContextOptions = {}) {
-  need(context, "Chromium", Boolean(executablePath));
   expect((await evalCli(["report"], { cwd })).code).toBe(0);
-  // It resolves no name, so its own background requests go nowhere.
-  browser ??= chromium.launch({
-    executablePath,
-    args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-  });
-  const page = await (await browser).newPage(options);
-  onTestFinished(() => page.context().close());
+  const page = await browserPage(context, options);
   const url = pathToFileURL(join(cwd, ".vouch/report.html")).href;
   const events: string[] = [];
   page.on("request", (request) => request.url() === url || events.push(request.url()));

@@ -1,4 +1,4 @@
-import { type Html, html } from "../../../registry/pages/html.js";
+import { type Html, html } from "../../../output/html.js";
 import type { Figures, Group, TaskChange, TaskOutcome } from "../compare.js";
 import type { Step } from "../report.js";
 import { describeInterval, describeOutcome, percent } from "../wording.js";

@@ -1,7 +1,7 @@
 import { raw } from "hono/html";
+import { type Html, html } from "../../../output/html.js";
 import { shortList } from "../../../output/list.js";
 import { count } from "../../../output/text.js";
-import { type Html, html } from "../../../registry/pages/html.js";
 import { describeUsage } from "../../models/usage.js";
 import { SIGNIFICANCE } from "../../runs/paired.js";
 import type { Figures, Group, GroupName, RunFacts } from "../compare.js";

@@ -1,5 +1,5 @@
+import { type Html, html } from "../../../output/html.js";
 import { count } from "../../../output/text.js";
-import { type Html, html } from "../../../registry/pages/html.js";
 import type { Call, Transcript } from "../../agent/transcript.js";
 import type { Attempt, Slot } from "../../runs/format.js";
 import type { TaskOutcome } from "../compare.js";

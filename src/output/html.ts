@@ -1,6 +1,6 @@
 import { html as escaping } from "hono/html";
 import type { HtmlEscapedString } from "hono/utils/html";
-import { printableLines } from "../../output/text.js";
+import { printableLines } from "./text.js";
 
 export type Html = HtmlEscapedString;
 type Value = Html | string | number | false | null | undefined | Value[];

@@ -1,0 +1,81 @@
+import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { readPolicyFile } from "../../src/check/policy-file.js";
+import { readRun } from "../../src/eval/runs/store.js";
+import { readCases } from "../../src/measure/cases.js";
+import { readEvidence } from "../../src/measure/evidence.js";
+import { readPlan } from "../../src/overlay/plan-file.js";
+import { readScoresFile } from "../../src/scores/file.js";
+import { readLock } from "../../src/surface/lock/file.js";
+import { readSurfaceFile } from "../../src/surface/saved.js";
+import { cli, serve } from "../registry/support.js";
+import { ROOT } from "../support/cli.js";
+import { tempFolder } from "../support/files.js";
+import { testHost } from "../support/host.js";
+
+// Users hold files like these samples. Add one when a format changes, and never edit or remove one.
+const cwd = tempFolder();
+cpSync(join(ROOT, "test/compatibility/samples"), cwd, { recursive: true });
+const stored = (name: string) => parse(readFileSync(join(cwd, name), "utf8"));
+
+test("a scores file is read whole", async () => {
+  expect(await readScoresFile("scores.json", cwd)).toMatchObject(stored("scores.json"));
+});
+
+test("evidence is read whole, and gives the scores that it gave", async () => {
+  expect(await readEvidence("evidence.json", cwd)).toMatchObject(stored("evidence.json"));
+  const { json } = await cli(["measure", "--from-evidence", "evidence.json", "--json"], { cwd });
+  expect(json()).toMatchObject(stored("scores.json"));
+});
+
+test("a cases file is read whole", async () => {
+  expect(await readCases("cases.yaml", cwd)).toMatchObject(stored("cases.yaml"));
+});
+
+test("a policy is read whole", async () => {
+  const { servers, waivers, scores, ...settings } = stored("policy.json");
+  const policy = await readPolicyFile("policy.json", cwd);
+  expect(policy).toMatchObject({ ...settings, scores: [expect.stringMatching(/scores\.json$/)] });
+  expect(Object.fromEntries(policy.servers)).toMatchObject(servers);
+  expect([...policy.waivers.values()].flat()).toMatchObject(waivers);
+});
+
+test("a report still has all its fields, and serves as a baseline", async () => {
+  const check = ["check", "--config", ".mcp.json", "--offline", "--scores", "scores.json", "--json"];
+  cpSync(join(cwd, "mcp.json"), join(cwd, ".mcp.json"));
+  expect((await cli(check, { cwd })).json()).toMatchObject(stored("report.json"));
+  expect((await cli([...check, "--baseline", "report.json"], { cwd })).code).toBe(0);
+});
+
+test("a lock and a saved surface are read whole, and agree", async () => {
+  expect(await readLock("vouch.lock", cwd)).toMatchObject(stored("vouch.lock").servers);
+  const surfaces = stored("surface.json").servers.map(({ metrics, ...surface }) => surface);
+  expect((await readSurfaceFile("surface.json", testHost({ cwd }))).servers).toMatchObject(surfaces);
+  expect((await cli(["lock", "--check", "--surface", "surface.json"], { cwd })).code).toBe(0);
+});
+
+test("a plan is read whole", async () => {
+  expect((await readPlan("plan.yaml", cwd)).plan).toMatchObject(stored("plan.yaml"));
+});
+
+test("a saved run is read whole", async () => {
+  const attempts = readdirSync(join(cwd, "run/attempts"))
+    .sort()
+    .map((name) => stored(`run/attempts/${name}`));
+  expect(await readRun("run", cwd)).toMatchObject({ ...stored("run/run.json"), attempts });
+});
+
+test("a registry's database opens with its measurements, its token and its open week", async () => {
+  const db = join(cwd, "registry.db");
+  const registry = await serve(db, { now: () => new Date("2026-12-25T12:00:00Z") });
+  expect((await registry.get("/v1/export")).body).toMatchObject(stored("scores.json"));
+  expect(await registry.search("own")).toHaveLength(1);
+  expect((await cli(["registry", "token", "list", "--db", db])).stdout).toContain("sample");
+  expect(
+    await registry.database.read((queries) =>
+      queries.selectFrom("vouch_report_counts").select("server").execute(),
+    ),
+  ).toEqual([{ server: "local:own" }]);
+});
