@@ -10,7 +10,7 @@ const SHORTEST_SECRET = 4;
 const DISTINCTIVE_LENGTH = 8;
 /** Of a variable or a flag. `PWD` and `MAX_TOKENS` are no secrets. */
 export const SECRET_NAME =
-  /key|token(?!s)|secret|pass(w|phrase|$)|[_-]pwd|credential|auth(?!or\b)|cookie|dsn/i;
+  /key|token(?!s)|secret|pass(w|phrase|$)|[_-]pwd|[_-]pat$|credential|auth(?!or\b)|cookie|dsn/i;
 /** Settings and subcommands, which would turn ordinary messages into asterisks. */
 const PLAIN_WORD =
   /^(true|false|null|none|error|warn|warning|info|debug|trace|stdio|http|https|json|production|development|test|start|serve|server|exec|node|python3?|bearer|basic)$/i;

@@ -95,6 +95,19 @@ test("a provider that is silent, absent or not a provider is named as such", asy
   await expect(ask(silent.url)).rejects.toThrow("could not be reached (ECONNREFUSED)");
 });
 
+test.each(["abort", "tool_calls", null])(
+  "an empty reply that ends with %s is an error",
+  async (finish_reason) => {
+    const { url } = await listen((_, response) => {
+      const choices = [{ index: 0, message: { role: "assistant", content: null }, finish_reason }];
+      response.setHeader("content-type", "application/json").end(JSON.stringify({ choices }));
+    });
+    await expect(choose({ model: "openai-compatible:x", baseUrl: url }).main.reply(hello)).rejects.toThrow(
+      "failed in mid-reply",
+    );
+  },
+);
+
 test("OpenAI is asked to keep nothing, and each model is charged at its own price", async () => {
   const { baseUrl, requests } = await serveProvider(
     scripted({ text: "Hi.", tokens: { input: 1e6, output: 1e5 } }),

@@ -85,6 +85,14 @@ describe("results", () => {
   });
 });
 
+test("a word of the launch that names a tool stays readable in what is saved", async () => {
+  const tasks = [task("a", ["report"], { prompt: "Run the report for north-team-9." })];
+  const { json } = await run(tasks, scripted({ text: "No." }), [...UNCONFINED, "--json"], {
+    server: [...EXAMPLE_SERVER, "--toolsets", "report", "--team", "north-team-9"],
+  });
+  expect(json().tasks[0].prompt).toBe("Run the report for ***.");
+});
+
 describe("stopping early", () => {
   const tasks = ["a", "b", "c"].map((id) => task(id, ["report"]));
 
@@ -114,6 +122,21 @@ describe("stopping early", () => {
     const { code, stdout } = await run(tasks, brain, [...UNCONFINED, "--min-hit-rate", "0.5"]);
     expect(code).toBe(1);
     expect(stdout).toMatch(/error +a .*\n +miss +b .*the model refused\n +miss +c/);
+  });
+
+  test("a server that dies on the right call is no hit, and the run goes on", async () => {
+    const brain = caller({ a: [{ name: "tool" }], b: [] });
+    const { code, json } = await run(
+      [task("a", ["tool"]), task("b", [])],
+      brain,
+      [...UNCONFINED, "--json", "--min-hit-rate", "1"],
+      { files: serverFiles("() => process.exit(7)"), server: ["--", process.execPath, "server.mjs"] },
+    );
+    expect(code).toBe(3);
+    expect(json().attempts).toMatchObject([
+      { status: "error", error: { code: "no-answer" } },
+      { status: "hit" },
+    ]);
   });
 
   test("--max-cost stops with the results so far", async () => {
@@ -214,6 +237,12 @@ describe("the judge", () => {
   const verdict = (passed: boolean) => scripted({ json: { reason: "Because.", passed } });
   const tasks = [task("a", ["report"], { success_criteria: "Names B1." })];
   const on = [...UNCONFINED, "--json", "--judge", "on"];
+
+  test("its failure does not undo a miss", async () => {
+    const brain = withJudge(caller({ a: [] }), () => ({ status: 400, text: "Too long" }));
+    const { code, json } = await run(tasks, brain, [...on, "--min-hit-rate", "1"]);
+    expect([code, json().attempts[0].status]).toEqual([1, "miss"]);
+  });
 
   test("it is asked only when wanted, and can fail a task but never pass one", async () => {
     const result = await run(tasks, withJudge(caller({ a: report }), verdict(false)), [

@@ -4,7 +4,7 @@ import type { Target } from "../../connect/target.js";
 import type { Environment } from "../../core/host.js";
 
 /** `--name value`, `--name=value`, `?name=value` and `Name: value`. */
-const NAMED_VALUE = /(?<![\w-])([\w-]{1,100})(?:=|: ?|\n)(?=([^\n&#]+))/g;
+const NAMED_VALUE = /(?<![\w-])([\w-]{1,100})(?:=|: ?|(?<=(?:^|\n)-[\w-]*)\n)(?=([^\n&#]+))/g;
 const URL_PASSWORD = /:\/\/[^\s/:@]{0,200}:([^\s/@]{1,200})@/g;
 const SHORTEST_CREDENTIAL = 8;
 /** Hiding a value such as `postgres` would garble the descriptions that are being tested. */

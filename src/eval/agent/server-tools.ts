@@ -21,6 +21,8 @@ export interface ServerToolOptions {
   plan?: Plan | null;
   /** Hides what even the agent must not see: see `credentialMask`. */
   conceal?: Mask;
+  /** Is told of each call that the server never answered: it exited, timed out or could not be reached. */
+  onUnanswered?(tool: string, cause: string): void;
 }
 
 /** A server's tools, ready for `runAgent`. */
@@ -32,7 +34,10 @@ export function serverTools(session: Session, tools: Tool[], options: ServerTool
     if (!shown) return [];
     const call = async (args: Record<string, unknown>): Promise<CallResult> => {
       if (!mayWrite && !isReadOnly(tool)) return withheld(tool, args);
-      const { status, result } = readReply(await session.callTool(tool, args), session.mask);
+      const reply = await session.callTool(tool, args);
+      if (reply.kind !== "result" && reply.kind !== "error")
+        options.onUnanswered?.(tool.name, describeFailure(reply, session.mask));
+      const { status, result } = readReply(reply, session.mask);
       // Providers refuse a request that has half of a surrogate pair in it.
       return { status, result: shortened(conceal(result)).replace(/\p{Cs}/gu, "\ufffd") };
     };

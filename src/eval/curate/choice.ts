@@ -2,10 +2,7 @@ import type { Override, Plan } from "../../overlay/plan.js";
 import { applyPlan } from "../../overlay/view.js";
 import { callsOf } from "../agent/transcript.js";
 import type { Run } from "../runs/format.js";
-import { summarise } from "../runs/summary.js";
-
-/** Sums of shares such as 1/3 are a hair off. */
-const ROUNDING = 1e-9;
+import { ROUNDING, summarise } from "../runs/summary.js";
 
 /** A run with no trace of these tasks. It is all that the optimiser and the choice of a plan are given. */
 export function without(run: Run, heldOut: string[]): Run {

@@ -1,5 +1,5 @@
 import { UsageError } from "../../core/errors.js";
-import type { Environment } from "../../core/host.js";
+import type { Environment, Host } from "../../core/host.js";
 import type { ModelFlags, SecondRole } from "./flags.js";
 import { PROVIDERS, type Provider } from "./providers.js";
 
@@ -14,6 +14,12 @@ export const KEY_VARIABLES: readonly string[] = [
 /** For any program that vouch starts, none of which has a use for a model's key. */
 export function withoutKeys(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !KEY_VARIABLES.includes(name)));
+}
+
+/** For setting a server up, since a package's installer inherits the environment. */
+export function keylessHost(host: Host): Host {
+  // Copying the host would open its streams.
+  return Object.assign(Object.create(host), { env: withoutKeys(host.env) });
 }
 
 /** A model, where it is, and the key that goes there. */

@@ -1,5 +1,6 @@
 import {
   APICallError,
+  type FinishReason,
   generateText,
   type ModelMessage,
   RetryError,
@@ -19,6 +20,15 @@ import type { Tokens } from "./usage.js";
 const MAX_RETRIES = 4;
 /** Statuses that blame one request, such as one that is too long. */
 const ONE_BAD_REQUEST = new Set([400, 413, 422]);
+
+const BROKEN_OFF = new Set(["error", "abort", "pause_turn"]);
+
+interface Finish {
+  finishReason: FinishReason;
+  rawFinishReason?: string;
+  text: string;
+  toolCalls: unknown[];
+}
 
 export interface ModelRequest {
   system?: string;
@@ -80,7 +90,7 @@ export function createModel(address: Address, settings: ModelSettings): Model {
     const { inputTokens: input = 0, outputTokens: output = 0 } = result.usage;
     meter.record(input + output > 0 ? { input, output } : undefined, tariff);
     const { finishReason } = result;
-    if (finishReason === "error" || result.rawFinishReason === "error") {
+    if (isBrokenOff(result)) {
       throw new ModelError("provider-error", `The provider of ${name} failed in mid-reply.`, {
         isFatal: false,
       });
@@ -100,6 +110,13 @@ export function createModel(address: Address, settings: ModelSettings): Model {
   }
 
   return { name, fingerprint: JSON.stringify([name, url.href, maxOutputTokens]), reply };
+}
+
+/** A reply that never reached its end says nothing of which tool the model would have chosen. */
+function isBrokenOff({ finishReason, rawFinishReason = "", text, toolCalls }: Finish): boolean {
+  if (finishReason === "error" || BROKEN_OFF.has(rawFinishReason)) return true;
+  if (toolCalls.length > 0) return false;
+  return finishReason === "tool-calls" || (finishReason === "other" && text.trim() === "");
 }
 
 export function cutOffError({ name }: Model): ModelError {

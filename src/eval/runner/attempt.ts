@@ -2,7 +2,7 @@ import type { Mask } from "../../connect/mask.js";
 import { VouchError } from "../../core/errors.js";
 import type { Plan } from "../../overlay/plan.js";
 import { credentialMask } from "../agent/credentials.js";
-import { type AgentResult, runAgent } from "../agent/loop.js";
+import { runAgent } from "../agent/loop.js";
 import { serverTools } from "../agent/server-tools.js";
 import { callsOf, maskTranscript, maskValue, type Transcript } from "../agent/transcript.js";
 import type { Attempt, Run, Slot } from "../runs/format.js";
@@ -72,7 +72,9 @@ export async function attemptTask(job: Job, setup: Setup): Promise<Tried> {
   } catch (error) {
     if (!(error instanceof VouchError)) throw error;
     const shown = { code: error.code, message: hideInQuotes(error.message, mask) };
-    return { attempt: { ...attempt, status: "error", error: shown }, error };
+    // The wrong calls are a miss whatever the judge would have said.
+    const status = attempt.score?.matched === false ? "miss" : "error";
+    return { attempt: { ...attempt, status, error: shown }, error };
   }
 }
 
@@ -91,21 +93,27 @@ async function converse(
   { task, venue, plan, settings }: Job,
   { agent, flags, host }: Setup,
   onProgress: (transcript: Transcript) => Promise<void>,
-): Promise<AgentResult> {
+): Promise<{ transcript: Transcript; error?: VouchError }> {
   const { target, server } = venue;
   if (flags.resetCmd !== undefined)
     await reset(flags.resetCmd, flags.timeout ?? DEFAULT_TIMEOUT_MS, target.mask, host);
   const conceal = credentialMask(target, host.env);
-  return venue.visit((session, tools) => {
+  return venue.visit(async (session, tools) => {
     const { instructions } = session.handshake;
-    return runAgent({
+    // The right call to a server that died proves nothing, so it is neither a hit nor a miss.
+    let silence: VouchError | undefined;
+    const onUnanswered = (tool: string, cause: string): void => {
+      silence ??= new VouchError("no-answer", `The call to ${tool} got no answer: the server ${cause}.`);
+    };
+    const { transcript, error } = await runAgent({
       model: agent,
       system: instructions ? `${SYSTEM}\n\nThe server's instructions:\n${conceal(instructions)}` : SYSTEM,
       prompt: task.prompt,
-      tools: serverTools(session, tools, { mayWrite: server.mayWrite, plan, conceal }),
+      tools: serverTools(session, tools, { mayWrite: server.mayWrite, plan, conceal, onUnanswered }),
       maxTurns: settings.maxTurns,
       onProgress,
     });
+    return { transcript, error: error ?? silence };
   });
 }
 

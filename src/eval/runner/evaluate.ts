@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import type { VouchError } from "../../core/errors.js";
 import type { Progress } from "../../output/progress.js";
 import type { Plan } from "../../overlay/plan.js";
 import { DEFAULT_MAX_TURNS } from "../agent/loop.js";
@@ -43,7 +44,7 @@ export async function evaluate(setup: Setup, options: EvaluateOptions): Promise<
     progress.update(label, `${run.attempts.length} of ${jobs.length} done, trying ${job.task.id}`);
     const { attempt, error } = await attemptTask({ ...job, plan, settings: run.settings, onProgress }, setup);
     run.attempts.push(attempt);
-    if (error && (!(error instanceof ModelError) || error.isFatal)) run.error ??= attempt.error;
+    if (error && wouldRepeat(error)) run.error ??= attempt.error;
     await onProgress(attempt);
     await save();
   };
@@ -63,6 +64,11 @@ export async function evaluate(setup: Setup, options: EvaluateOptions): Promise<
   run.status = run.error ? "stopped" : "complete";
   await save();
   return { ...run, usage: meter.usage(before), attempts: inTaskOrder(run.attempts, run) };
+}
+
+function wouldRepeat(error: VouchError): boolean {
+  // The next attempt has a new session, and may never call the tool that gave no answer.
+  return error instanceof ModelError ? error.isFatal : error.code !== "no-answer";
 }
 
 function newRun(

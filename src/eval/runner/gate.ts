@@ -1,8 +1,5 @@
 import type { Run } from "../runs/format.js";
-import type { Summary } from "../runs/summary.js";
-
-/** Sums of shares such as 1/3 are a hair off. */
-const ROUNDING = 1e-9;
+import { ROUNDING, type Summary } from "../runs/summary.js";
 
 export interface Gate {
   minHitRate: number;

@@ -7,13 +7,15 @@ import { parseTools, type Tool } from "../../connect/tools.js";
 import { VouchError } from "../../core/errors.js";
 import type { Host } from "../../core/host.js";
 import { printWarning } from "../../output/diagnostics.js";
+import { surfaceMask } from "../../surface/secrets.js";
 import { maskValue } from "../agent/transcript.js";
-import { withoutKeys } from "../models/address.js";
+import { keylessHost } from "../models/address.js";
 import type { RunServer } from "../runs/format.js";
 import { DEFAULT_TIMEOUT_MS, type ServerFlags } from "./flags.js";
 
 /** A server that is set up for tasks, and has shown that it starts. */
 export interface Venue {
+  /** Its mask leaves the names of the server's tools and parameters readable. */
   target: Target;
   tools: Tool[];
   /** Masked, for saving and for any model but the agent. */
@@ -25,8 +27,7 @@ export interface Venue {
 
 export async function openVenue(target: Target, flags: ServerFlags, host: Host): Promise<Venue> {
   const { timeout: timeoutMs = DEFAULT_TIMEOUT_MS } = flags;
-  // A package's installer inherits the environment. Copying the host would open its streams.
-  const keyless: Host = Object.assign(Object.create(host), { env: withoutKeys(host.env) });
+  const keyless = keylessHost(host);
   const first = await prepareStage(target, flags, keyless);
   const stages = [first];
   const idle = [first];
@@ -46,15 +47,20 @@ export async function openVenue(target: Target, flags: ServerFlags, host: Host):
   }
 
   try {
-    const { tools, malformed } = parseTools(await onStage((session) => listAll(session, "tools")));
+    const { handshake, tools, malformed } = await onStage(async (session) => ({
+      handshake: session.handshake,
+      ...parseTools(await listAll(session, "tools")),
+    }));
     for (const { name, problem } of malformed) {
       printWarning(host, target.mask(`The tool ${name} is malformed and left out: ${problem}.`));
     }
     if (tools.length === 0) throw new VouchError("no-tools", "The server lists no tools.");
+    const { key, identity } = target;
+    const known = { ...target, mask: surfaceMask({ key, identity, handshake, tools }, target, host.env) };
     return {
-      target,
+      target: known,
       tools,
-      server: describe(target, tools, first, mayWrite(first.mode, flags)),
+      server: describe(known, tools, first, mayWrite(first.mode, flags)),
       visit: (work) =>
         onStage(async (session) => work(session, parseTools(await listAll(session, "tools")).tools)),
       dispose,

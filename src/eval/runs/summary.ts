@@ -1,6 +1,9 @@
 import { wilsonInterval } from "../../core/statistics.js";
 import type { Attempt, Run } from "./format.js";
 
+/** Sums of shares such as 1/3 are a hair off. */
+export const ROUNDING = 1e-9;
+
 /** A task over all of its attempts. */
 export interface TaskResult {
   id: string;

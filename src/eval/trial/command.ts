@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describeMode, type Safety } from "../../connect/sandbox/mode.js";
 import { prepareStage, type Seed, type Stage } from "../../connect/sandbox/stage.js";
-import { resolveTargets, type Target, type TargetRequest } from "../../connect/target.js";
+import type { Target, TargetRequest } from "../../connect/target.js";
 import { UsageError } from "../../core/errors.js";
 import type { Outcome } from "../../core/exit-code.js";
 import type { Host } from "../../core/host.js";
@@ -10,11 +10,14 @@ import { printError, printWarning } from "../../output/diagnostics.js";
 import { jsonDocument } from "../../output/json.js";
 import { shortList } from "../../output/list.js";
 import { startProgress } from "../../output/progress.js";
+import { keylessHost } from "../models/address.js";
 import type { Models } from "../models/choose.js";
 import { ModelError } from "../models/errors.js";
 import type { ModelFlags } from "../models/flags.js";
 import { totalOf } from "../models/usage.js";
+import { DEFAULT_TIMEOUT_MS } from "../runner/flags.js";
 import { newId, STORE, saveInStore } from "../runs/store.js";
+import { namedTargets } from "../tasks/servers.js";
 import { type TrialReport, UNASSESSED } from "./report.js";
 import { runTrial } from "./run.js";
 import { readState } from "./state.js";
@@ -39,7 +42,6 @@ interface Setting {
 
 /** More than a run's, since an agent that is finding its way needs room for wrong turns. */
 const DEFAULT_MAX_TURNS = 20;
-const DEFAULT_TIMEOUT_MS = 60_000;
 
 const NO_AGENT =
   "No agent was run, and no model judged this. These are observations by fixed rules, not scores.";
@@ -49,7 +51,7 @@ export async function trialCommand(flags: TrialFlags, host: Host): Promise<Outco
   const models = flags.agent ? await modelsFor(flags, host) : null;
   try {
     const target = await oneTarget(flags, host);
-    const stage = await prepareStage(target, flags, host, seedFor(target, flags.state, host));
+    const stage = await prepareStage(target, flags, keylessHost(host), seedFor(target, flags.state, host));
     const report = await conduct({ target, stage, models, flags }, host).finally(stage.dispose);
     const text = (): string =>
       trialText(report, describeMode(report.mode, flags), pathOf(report), paintFor(host.stdout, host.env));
@@ -73,7 +75,7 @@ async function modelsFor(flags: TrialFlags, host: Host): Promise<Models<"judge">
 }
 
 async function oneTarget(flags: TrialFlags, host: Host): Promise<Target> {
-  const targets = await resolveTargets(flags, host);
+  const targets = await namedTargets(flags, host);
   const [target] = targets;
   if (!target || targets.length > 1)
     throw new UsageError(
@@ -82,8 +84,8 @@ async function oneTarget(flags: TrialFlags, host: Host): Promise<Target> {
         "or",
       )} with --server.`,
     );
-  if ("error" in target) throw target.error;
-  if (target.unset.length > 0) warn(`Not set, though the entry uses it: ${shortList(target.unset)}.`, host);
+  if (target.unset.length > 0)
+    printWarning(host, `Not set, though the entry uses it: ${shortList(target.unset)}.`);
   return target;
 }
 
@@ -121,7 +123,7 @@ async function conduct(setting: Setting, host: Host): Promise<TrialReport> {
     await record({ error: { code: error.code, message: error.message } });
   } finally {
     progress.stop();
-    for (const warning of warnings) warn(warning, host);
+    for (const warning of warnings) printWarning(host, warning);
   }
   return report;
 }
@@ -134,15 +136,11 @@ function seedFor({ start }: Target, folder: string | undefined, host: Host): See
     );
   const { seed, leftOut } = readState(folder, host.cwd);
   if (leftOut.length > 0)
-    warn(
-      `Left out of the copy of --state, as links that lead out of it or as special files: ${shortList(leftOut)}.`,
+    printWarning(
       host,
+      `Left out of the copy of --state, as links that lead out of it or as special files: ${shortList(leftOut)}.`,
     );
   return seed;
-}
-
-function warn(message: string, host: Host): void {
-  printWarning(host, message);
 }
 
 function emptyReport({ target, stage, models, flags }: Setting, host: Host): TrialReport {

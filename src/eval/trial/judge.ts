@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Mask } from "../../connect/mask.js";
 import { type Call, callsOf, type Transcript } from "../agent/transcript.js";
 import { askForJson, UNTRUSTED_NOTICE, untrusted } from "../models/json.js";
 import type { Model } from "../models/model.js";
@@ -62,6 +63,18 @@ export function askJudge(model: Model, { wire, transcript, probes }: Evidence): 
     untrusted(probes),
   ].join("\n");
   return askForJson(model, { system: SYSTEM, prompt, schema: judgementSchema });
+}
+
+/** A quotation is left as it is, since it is kept only if it is found in the masked transcript. */
+export function maskJudgement({ axes, tells }: Judgement, mask: Mask): Judgement {
+  const masked = Object.entries(axes).map(([name, axis]) => [
+    name,
+    { ...axis, reason: mask(axis.reason), change: mask(axis.change) },
+  ]);
+  return {
+    axes: Object.fromEntries(masked),
+    tells: tells.map((tell) => ({ ...tell, explanation: mask(tell.explanation) })),
+  };
 }
 
 /** The judgement, less whatever the evidence cannot support. */

@@ -11,7 +11,7 @@ import { runAgent } from "../agent/loop.js";
 import { maskTranscript, maskValue, type Transcript } from "../agent/transcript.js";
 import type { Models } from "../models/choose.js";
 import { briefAgent } from "./agent.js";
-import { askJudge, assess, type Evidence } from "./judge.js";
+import { askJudge, assess, type Evidence, maskJudgement } from "./judge.js";
 import { observe } from "./observe.js";
 import { probeErrors } from "./probes.js";
 import type { TrialReport } from "./report.js";
@@ -39,22 +39,31 @@ export interface Trial {
 /** Throws a `ModelError` if a model fails, after recording what came before. */
 export async function runTrial(trial: Trial): Promise<void> {
   const { target, stage, env, timeoutMs, agent, record } = trial;
-  const { wire, transcript, probes } = await withSession(stage.endpoint, { timeoutMs }, async (session) => {
-    const told = await readWire(session, (message) => trial.warn(target.mask(message)));
-    const { key, identity } = target;
-    const mask = surfaceMask({ key, identity, handshake: session.handshake, tools: told.tools }, target, env);
-    return {
-      wire: maskValue(told, mask) as Wire,
-      transcript: agent && (await attempt(trial, agent, told, session, mask)),
-      // These come last, so that they cannot change what the agent finds.
-      probes: await probeErrors({ ...session, mask }, told.tools, isSealed(stage.mode)),
-    };
-  });
+  const { wire, transcript, probes, mask } = await withSession(
+    stage.endpoint,
+    { timeoutMs },
+    async (session) => {
+      const told = await readWire(session, (message) => trial.warn(target.mask(message)));
+      const { key, identity } = target;
+      const mask = surfaceMask(
+        { key, identity, handshake: session.handshake, tools: told.tools },
+        target,
+        env,
+      );
+      return {
+        mask,
+        wire: maskValue(told, mask) as Wire,
+        transcript: agent && (await attempt(trial, agent, told, session, mask)),
+        // These come last, so that they cannot change what the agent finds.
+        probes: await probeErrors({ ...session, mask }, told.tools, isSealed(stage.mode)),
+      };
+    },
+  );
   await record({ probes });
   if (agent === null || transcript === null) return record(observe(wire, probes));
 
   const evidence: Evidence = { wire, transcript, probes };
-  return record(assess(await askJudge(agent.models.judge, evidence), evidence));
+  return record(assess(maskJudgement(await askJudge(agent.models.judge, evidence), mask), evidence));
 }
 
 async function attempt(

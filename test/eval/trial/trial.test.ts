@@ -41,6 +41,20 @@ async function trial(brain: Brain, args: string[], options = {}) {
 const resultsOf = ({ transcript }) =>
   transcript.turns.flatMap(({ calls }) => calls.map(({ result }) => result));
 
+test("a key that the judge repeats is not shown", async () => {
+  const reason = `It said ${KEYS.OPENAI_API_KEY}.`;
+  const axes = Object.fromEntries(AXIS_NAMES.map((name) => [name, { score: 1, reason, change: reason }]));
+  const { stdout } = await trial(
+    cast(
+      () => DONE,
+      () => ({ json: { tells: [], axes } }),
+    ),
+    [...UNCONFINED, ...LEDGER],
+  );
+  expect(stdout).toContain("It said ***");
+  expect(stdout).not.toContain(KEYS.OPENAI_API_KEY);
+});
+
 test("runs end to end on the example server", async (context) => {
   needSandbox(context);
   const judge: Brain = ({ prompt }) => {
