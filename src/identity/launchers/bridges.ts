@@ -7,7 +7,7 @@ import { isUrl, readUrl } from "../specs/url.js";
 const MCP_REMOTE = grammar({
   valued: `--header --transport --host --resource --ignore-tool --auth-timeout --static-oauth-client-metadata
     --static-oauth-client-info`,
-  switches: "--allow-http --debug --silent --enable-proxy -y",
+  switches: "--allow-http --debug --silent --enable-proxy --disable-resource-parameter -y",
 });
 
 export const mcpRemote: Launcher = {
