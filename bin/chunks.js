@@ -18,7 +18,8 @@ function load(name) {
   const filename = join(FOLDER, name);
   const cacheFile = filename + CACHE_SUFFIX;
   const script = new Script(`(function(module,require,__url){${readFileSync(filename, "utf8")}\n})`, {
-    filename,
+    // The saved code keeps this name, so a whole path would ship the builder's folder in the package.
+    filename: join("vouch/dist/cli", name),
     cachedData: existsSync(cacheFile) ? readFileSync(cacheFile) : undefined,
   });
   const module = { exports: {} };

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { temporaryFolder } from "../../src/connect/cleanup.js";
+import { temporaryFolder } from "../../src/core/cleanup.js";
 import { bundledScores } from "../../src/scores/bundled.js";
 import { indexServers } from "../../src/scores/servers.js";
 import { alternate, CLI, type Figure, run, runNode, type Suite, timeRatio } from "../harness.js";

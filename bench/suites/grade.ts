@@ -1,4 +1,4 @@
-import { temporaryFolder } from "../../src/connect/cleanup.js";
+import { temporaryFolder } from "../../src/core/cleanup.js";
 import { packageFile } from "../../src/core/package-files.js";
 import { findDuplicates } from "../../src/surface/similarity.js";
 import { alternate, CLI, type Figure, runNode, type Suite, timeRatio } from "../harness.js";

@@ -1,4 +1,4 @@
-import { temporaryFolder } from "../../src/connect/cleanup.js";
+import { temporaryFolder } from "../../src/core/cleanup.js";
 import { alternate, CLI, runNode, type Suite } from "../harness.js";
 import { writeReferenceConfig } from "../support/reference-servers.js";
 

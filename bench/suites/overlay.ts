@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { temporaryFolder } from "../../src/connect/cleanup.js";
+import { temporaryFolder } from "../../src/core/cleanup.js";
 import { packageFile } from "../../src/core/package-files.js";
 import { alternate, CLI, type Suite } from "../harness.js";
 

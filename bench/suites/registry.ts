@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { get, type IncomingMessage } from "node:http";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { atExit, temporaryFolder } from "../../src/connect/cleanup.js";
+import { atExit, temporaryFolder } from "../../src/core/cleanup.js";
 import { packageFile } from "../../src/core/package-files.js";
 import { percentile } from "../../src/core/statistics.js";
 import { MEASUREMENTS_PATH, searchPath } from "../../src/scores/api-paths.js";

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { temporaryFolder } from "../../src/connect/cleanup.js";
+import { temporaryFolder } from "../../src/core/cleanup.js";
 import { packageFile } from "../../src/core/package-files.js";
 import { sumOf } from "../../src/core/statistics.js";
 import { run, type Suite } from "../harness.js";

@@ -1,4 +1,4 @@
-import { temporaryFolder } from "../../src/connect/cleanup.js";
+import { temporaryFolder } from "../../src/core/cleanup.js";
 import { packageFile } from "../../src/core/package-files.js";
 import { alternate, CLI, runNode, type Suite, timeRatio } from "../harness.js";
 import { writeReferenceConfig } from "../support/reference-servers.js";

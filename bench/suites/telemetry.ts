@@ -1,4 +1,4 @@
-import { temporaryFolder } from "../../src/connect/cleanup.js";
+import { temporaryFolder } from "../../src/core/cleanup.js";
 import { packageFile } from "../../src/core/package-files.js";
 import { percentile } from "../../src/core/statistics.js";
 import { runNode, type Suite } from "../harness.js";

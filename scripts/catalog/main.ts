@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { parseArgs } from "node:util";
-import { temporaryFolder } from "../../src/connect/cleanup.js";
+import { temporaryFolder } from "../../src/core/cleanup.js";
 import { messageOf } from "../../src/core/errors.js";
 import { packageFile } from "../../src/core/package-files.js";
 import { writeFileAtomically } from "../../src/core/write-file.js";

@@ -49,10 +49,7 @@ export const defineCheck: CommandDefinition = (program, { host, finish }) => {
         "vouch check --config .cursor/mcp.json --scores scores.json",
       ),
     )
-    .addHelpText(
-      "after",
-      "\nExit codes: 0 passed, 1 a gate failed, 2 bad invocation, 3 could not be completed.",
-    )
+
     .action(async (flags: CheckFlags) => {
       const { checkCommand } = await import("../check/command.js");
       finish(await checkCommand(flags, host));

@@ -1,13 +1,8 @@
 import { systemCodeOf } from "../core/errors.js";
+import { exitCodeFor } from "../core/exit-code.js";
 import { processHost } from "../core/host.js";
+import { printError } from "../output/diagnostics.js";
 import { runCli } from "./program.js";
-
-// A reader that stops early, as `| head` does, is no failure and must not change the exit code.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on("error", (error) => {
-    if (systemCodeOf(error) !== "EPIPE") throw error;
-  });
-}
 
 /**
  * undici parses HTTP with WebAssembly. Node 20 optimises that in the background and will not exit until it is
@@ -19,6 +14,17 @@ function skipWasmOptimiser(): void {
 }
 
 const host = Object.assign(processHost(), { beforeRequests: skipWasmOptimiser });
+
+// With stderr gone there is nowhere to say so, and the results are not lost.
+process.stderr.on("error", () => {});
+process.stdout.on("error", (error) => {
+  const code = systemCodeOf(error);
+  // A reader that stops early, as `| head` does, is no failure and must not change the exit code.
+  if (code === "EPIPE") return;
+  printError(host, `The output could not be written (${code ?? error.message}).`);
+  process.exitCode ||= exitCodeFor({ incomplete: true });
+});
+
 void runCli(process.argv.slice(2), host).then((code) => {
-  process.exitCode = code;
+  if (code !== 0) process.exitCode = code;
 });

@@ -9,6 +9,10 @@ import { jsonDocument } from "../output/json.js";
 import { printableLines } from "../output/text.js";
 import { COMMANDS } from "./commands.js";
 import type { CommandContext } from "./context.js";
+import { examples } from "./flags.js";
+import { resolveHelp } from "./help.js";
+
+const EXIT_CODES = "\nExit codes: 0 passed, 1 a gate failed, 2 bad invocation, 3 could not be completed.";
 
 export function createProgram(context: CommandContext): Command {
   const { host } = context;
@@ -16,6 +20,13 @@ export function createProgram(context: CommandContext): Command {
     .description("Measure whether MCP tools work, and fail CI when they do not.")
     .version(packageVersion())
     .exitOverride()
+    // By default, a narrow terminal gets no wrapping at all.
+    .configureHelp({ minWidthToWrap: 16 })
+    .addHelpText(
+      "after",
+      examples("vouch check --offline", "vouch measure -- node server.js", "vouch help registry serve"),
+    )
+    .addHelpText("afterAll", EXIT_CODES)
     .showHelpAfterError("Add --help for usage.")
     .configureOutput({
       writeOut: (text) => host.stdout.write(text),
@@ -40,7 +51,7 @@ export async function runCli(args: string[], host: Host): Promise<ExitCode> {
     wantsJson = json === true || (Array.isArray(format) && format.some(printsJson));
   });
   try {
-    await program.parseAsync(args, { from: "user" });
+    await program.parseAsync(resolveHelp(args, program), { from: "user" });
   } catch (error) {
     // Commander has already printed its message, or the help that was asked for.
     outcome =

@@ -78,10 +78,14 @@ function defineServe(registry: Command, host: Host): void {
 }
 
 function defineToken(registry: Command, host: Host): void {
-  const token = registry.command("token").description("create, list and revoke tokens");
+  const token = registry
+    .command("token")
+    .summary("create, list and revoke tokens")
+    .description("Manage the tokens that publish to a registry, or read a private one.");
   token
     .command("create")
-    .description("print a new token, once")
+    .summary("print a new token, once")
+    .description("Print a new token. It cannot be shown again.")
     .addOption(dbOption())
     .option("--name <text>", "what it is for, shown by `list`")
     .option("--read-only", "let it read a private registry, but not publish")
@@ -92,7 +96,9 @@ function defineToken(registry: Command, host: Host): void {
     });
   token
     .command("list")
-    .description("list the tokens' ids and names")
+    .summary("list the tokens' ids and names")
+    .description("List the tokens' ids and names.")
+    .addHelpText("after", examples("vouch registry token list --db registry.db"))
     .addOption(dbOption())
     .addOption(jsonOption())
     .action(async (flags: TokenFlags) => {
@@ -101,7 +107,9 @@ function defineToken(registry: Command, host: Host): void {
     });
   token
     .command("revoke")
-    .description("end a token at once, on every replica")
+    .summary("end a token")
+    .description("End a token at once, on every replica.")
+    .addHelpText("after", examples('vouch registry token revoke "$VOUCH_TOKEN"'))
     .argument("<id>", "its id, or the token itself")
     .addOption(dbOption())
     .action(async (id: string, flags: TokenFlags) => {

@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
 import crossSpawn from "cross-spawn";
+import { atExit } from "../core/cleanup.js";
 import type { Environment } from "../core/host.js";
-import { atExit } from "./cleanup.js";
 
 export interface Command {
   command: string;

@@ -28,12 +28,24 @@ export function launchFromCommandLine({ words, header = [], env = [] }: CommandL
   if (header.length > 0) throw new UsageError("--header goes with a URL. For a command, use --env.");
 
   const isOneLine = words.length === 1 && !existsSync(resolve(host.cwd, first));
+  if (words.length === 1 && !isOneLine) refusePlainFile(first);
   const all = isOneLine ? splitLine(first, host) : words;
   const commandAt = all.findIndex((word) => !/^[A-Za-z_]\w*=/.test(word));
   const [command, ...args] = commandAt < 0 ? [] : all.slice(commandAt);
   if (!command) throw new UsageError("The server's command is empty.");
   const variables = [...all.slice(0, commandAt), ...env].map((text) => parseVariable(text, host));
   return { kind: "stdio", command, args, env: Object.fromEntries(variables), cwd: null };
+}
+
+/** Files that people name in place of a command, and that would only fail as "not found". */
+function refusePlainFile(path: string): void {
+  if (/\.(jsonc?|toml|ya?ml)$/i.test(path)) {
+    throw new UsageError(`${path} is not a command. For a client config, pass --config ${path}.`);
+  }
+  const extension = /^[^\\/]+\.(py|[cm]?js)$/i.exec(path)?.[1];
+  if (extension === undefined) return;
+  const runtime = extension.toLowerCase() === "py" ? "python3" : "node";
+  throw new UsageError(`${path} is not a command. Pass -- ${runtime} ${path}.`);
 }
 
 function splitLine(line: string, host: Host): string[] {

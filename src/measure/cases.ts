@@ -8,7 +8,10 @@ import { describeIssue, isRecord } from "../core/validation.js";
 const MAX_CASES_BYTES = 4 * MEBIBYTE;
 
 /** YAML reads `contains: 42` as a number, and the user means its digits. */
-const text = z.union([z.string(), z.number().transform(String), z.boolean().transform(String)]);
+const text = z.union(
+  [z.string(), z.number().transform(String), z.boolean().transform(String)],
+  "expected text",
+);
 
 const expectationSchema = z.strictObject({
   contains: z.union([text.transform((one) => [one]), z.array(text)]).optional(),

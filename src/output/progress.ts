@@ -1,4 +1,5 @@
 import yoctoSpinner from "yocto-spinner";
+import { atExit } from "../core/cleanup.js";
 import type { Host } from "../core/host.js";
 import { isTerminal } from "./colour.js";
 import { printable, truncate } from "./text.js";
@@ -14,12 +15,17 @@ export function startProgress({ stderr, env }: Host): Progress {
   if (!isTerminal(stderr, env)) return { update: () => {}, stop: () => {} };
   const running = new Map<string, string>();
   const spinner = yoctoSpinner({ stream: stderr, text: "", handleSignals: false }).start();
+  // The spinner hides the cursor, which would stay hidden after Ctrl-C.
+  const cancel = atExit(() => spinner.stop());
   return {
     update(work, text) {
       if (text === undefined) running.delete(work);
       else running.set(work, `${work}: ${text}`);
       spinner.text = truncate(printable([...running.values()].join(" · ")), (stderr.columns || 80) - 3);
     },
-    stop: () => void spinner.stop(),
+    stop() {
+      cancel();
+      spinner.stop();
+    },
   };
 }

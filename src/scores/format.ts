@@ -93,7 +93,6 @@ export type Usage = z.infer<typeof usageSchema>;
 export type ScoredTool = z.infer<typeof scoredToolSchema>;
 export type UnmeasuredTool = z.infer<typeof unmeasuredToolSchema>;
 export type ToolScore = z.infer<typeof toolScoreSchema>;
-export type MeasurementEnvironment = z.infer<typeof environmentSchema>;
 export type Measurement = z.infer<typeof measurementSchema>;
 export type ScoresFile = z.infer<typeof scoresFileSchema>;
 

@@ -1,9 +1,9 @@
 import { cpSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { StdioLaunch } from "../../config/entry.js";
+import { removeFolder, temporaryFolder } from "../../core/cleanup.js";
 import { UsageError, VouchError } from "../../core/errors.js";
 import type { Host } from "../../core/host.js";
-import { removeFolder, temporaryFolder } from "../cleanup.js";
 import { startingFolder, urlEndpoint } from "../direct.js";
 import { commandEndpoint, type Endpoint } from "../endpoint.js";
 import type { Target } from "../target.js";

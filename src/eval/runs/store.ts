@@ -61,11 +61,6 @@ export async function listRuns(cwd: string): Promise<string[]> {
   return names.filter((name) => existsSync(join(cwd, RUNS_FOLDER, name, "run.json")));
 }
 
-/** The ids of the saved curations, oldest first. */
-export async function listCurations(cwd: string): Promise<string[]> {
-  return (await jsonFilesIn(join(cwd, CURATIONS_FOLDER))).map((name) => basename(name, ".json"));
-}
-
 /** Takes a run's id, its folder or `run.json`, or a file with the output of `eval run --json`. */
 export async function readRun(reference: string, cwd: string): Promise<Run> {
   const found = [reference, join(RUNS_FOLDER, reference)].find((path) => existsSync(resolve(cwd, path)));
