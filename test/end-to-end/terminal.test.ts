@@ -8,7 +8,10 @@ import { tempFolder } from "../support/files.js";
 const [HIDE_CURSOR, SHOW_CURSOR] = ["\u001b[?25l", "\u001b[?25h"];
 
 test("Ctrl-C gives the cursor back", async () => {
-  const cwd = tempFolder({ "tty.cjs": "process.stderr.isTTY = true;" });
+  const cwd = tempFolder({
+    "tty.cjs":
+      "Object.assign(process.stderr, { isTTY: true, cursorTo() {}, moveCursor() {}, clearLine() {} });",
+  });
   const { child, output, done } = startVouch(["inspect", "--", "sleep", "60"], {
     cwd,
     env: { NODE_OPTIONS: "--require ./tty.cjs", TERM: "xterm" },
