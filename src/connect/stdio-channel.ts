@@ -10,40 +10,26 @@ import {
   OUTPUT_LIMIT,
 } from "./channel.js";
 import type { Child } from "./child.js";
-
-const NEWLINE = 10;
+import { LineSplitter } from "./line-splitter.js";
 
 /** Unlike the official transport, this one shows stray output and malformed replies to its listener. */
 export function openStdioChannel(child: Child, listener: ChannelListener): Channel {
   const { stdin, stdout, stderr } = child.process;
-  let partialLine: Buffer[] = [];
-  let partialBytes = 0;
+  const lines = new LineSplitter();
   let unpromptedBytes = 0;
   let cutOff: Ending | undefined;
 
   function cut(limit: string): void {
     cutOff = { cause: "over-limit", limit };
-    partialLine = [];
+    lines.discard();
     stdout.destroy();
     void child.stop();
   }
 
   stdout.on("data", (chunk: Buffer) => {
     unpromptedBytes += chunk.length;
-    let start = 0;
-    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
-      const line =
-        partialBytes === 0
-          ? chunk.toString("utf8", start, end)
-          : Buffer.concat([...partialLine, chunk.subarray(start, end)]).toString();
-      partialLine = [];
-      partialBytes = 0;
-      start = end + 1;
-      readLine(line.trim(), listener);
-    }
-    if (start < chunk.length) partialLine.push(chunk.subarray(start));
-    partialBytes += chunk.length - start;
-    if (partialBytes > MAX_MESSAGE_BYTES) cut(MESSAGE_LIMIT);
+    for (const line of lines.push(chunk)) readLine(line, listener);
+    if (lines.partialBytes > MAX_MESSAGE_BYTES) cut(MESSAGE_LIMIT);
     else if (unpromptedBytes > MAX_UNPROMPTED_BYTES) cut(OUTPUT_LIMIT);
   });
   stderr.setEncoding("utf8").on("data", (text: string) => listener.onStderr?.(text));

@@ -1,5 +1,5 @@
-import { createInterface } from "node:readline";
 import type { Message } from "../connect/channel.js";
+import { LineSplitter } from "../connect/line-splitter.js";
 import type { Host } from "../core/host.js";
 import { isRecord } from "../core/validation.js";
 import {
@@ -32,7 +32,7 @@ export class ClientLink {
   private readonly batches = new Map<unknown, Batch>();
   private readonly host: Host;
   private readonly listener: ClientListener;
-  private stopReading = (): void => {};
+  private isReading = false;
 
   constructor(host: Host, listener: ClientListener) {
     this.host = host;
@@ -41,20 +41,29 @@ export class ClientLink {
 
   start(): void {
     const { stdin, stdout } = this.host;
-    const lines = createInterface({ input: stdin, crlfDelay: Number.POSITIVE_INFINITY });
-    const end = (): void => lines.close();
-    lines.on("line", (line) => this.read(line.trim()));
-    lines.on("close", () => this.listener.onEnd());
-    lines.on("error", end);
-    stdout.on("error", end);
-    this.stopReading = () => {
-      lines.removeAllListeners("close").removeAllListeners("line").close();
-      stdin.destroy();
+    const lines = new LineSplitter();
+    const take = (chunk: Buffer): void => {
+      for (const line of lines.push(chunk)) if (this.isReading) this.read(line);
     };
+    const end = (): void => {
+      if (!this.isReading) return;
+      this.isReading = false;
+      stdin.pause();
+      this.listener.onEnd();
+    };
+    this.isReading = true;
+    stdin.on("data", take).on("error", end);
+    stdin.on("end", () => {
+      // The last message may lack its line feed.
+      take(Buffer.from("\n"));
+      end();
+    });
+    stdout.on("error", end);
   }
 
   close(): void {
-    this.stopReading();
+    this.isReading = false;
+    this.host.stdin.destroy();
   }
 
   /** Whether the client is taking what is written to it. */
