@@ -10,6 +10,7 @@ import type { Case } from "./cases.js";
 import type { ServerEvidence } from "./evidence.js";
 import { type Probe, probe } from "./probe.js";
 import { withSecondOpinion } from "./second-opinion.js";
+import { excuseUnsetVariables } from "./unset-variables.js";
 
 export interface CollectOptions extends Safety {
   timeoutMs: number;
@@ -34,13 +35,8 @@ export async function collectEvidence(
   host: Host,
 ): Promise<Collected> {
   const { key, identity, unset } = target;
-  const { setting, protocol, warnings, interruption, ...observed } = await withSecondOpinion(
-    () => probeOnStage(target, options, host),
-    async () =>
-      canStartInProject(target, options, host)
-        ? probeOnStage(target, { ...options, inProject: true }, host)
-        : undefined,
-  );
+  const { setting, protocol, warnings, interruption, handicap, strayOutputAtStart, tools } =
+    await probeFairly(target, options, host);
   const { type, name, version } =
     identity.name === null
       ? { type: "local", name: key, version: null }
@@ -61,7 +57,19 @@ export async function collectEvidence(
   if (unset.length > 0) warnings.push(`The entry uses variables that are not set: ${unset.join(", ")}.`);
   if (setting.mode === "no-sandbox" && options.sandbox)
     warnings.push("There is a sandbox only on Linux, so none was used.");
-  return { evidence: { key, record, ...observed }, warnings, interruption };
+  return { evidence: { key, record, handicap, strayOutputAtStart, tools }, warnings, interruption };
+}
+
+/** What looks like a fault is tried again with what vouch itself kept from the server: its folder and its variables. */
+async function probeFairly(target: Target, options: CollectOptions, host: Host): Promise<Probe> {
+  const probeWith = (changes: Partial<StageOptions>): Promise<Probe> =>
+    probeOnStage(target, { ...options, ...changes }, host);
+  const inProject = canStartInProject(target, options, host);
+  const first = await withSecondOpinion(
+    () => probeWith({}),
+    async () => (inProject ? probeWith({ inProject }) : undefined),
+  );
+  return excuseUnsetVariables(first, target.mask, (variables) => probeWith({ inProject, variables }));
 }
 
 async function probeOnStage(

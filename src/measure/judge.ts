@@ -39,6 +39,17 @@ export function judge(tool: ToolEvidence, server: ServerEvidence): Judgement {
   return { successes, confirmed, relapses, lesser };
 }
 
+export function onlyMetNull({ trials }: ToolEvidence): boolean {
+  const hasWorked = trials.some(
+    ({ purpose, outcome }) => purpose !== "invalid" && outcome.kind === "success",
+  );
+  return !hasWorked && trials.some(metNull);
+}
+
+export function metNull({ purpose, outcome }: Trial): boolean {
+  return purpose !== "invalid" && outcome.kind === "fault" && outcome.isMissingValue === true;
+}
+
 function succeeded({ outcome }: Trial): boolean {
   return outcome.kind === "success";
 }

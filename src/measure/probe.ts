@@ -6,6 +6,7 @@ import { parseTools } from "../connect/tools.js";
 import { UsageError, VouchError } from "../core/errors.js";
 import { count } from "../output/text.js";
 import type { ServerEvidence, ToolEvidence } from "./evidence.js";
+import { onlyMetNull } from "./judge.js";
 import { Lab } from "./lab.js";
 import { REASONS, type Reason } from "./reasons.js";
 import { Schedule, type ScheduleOptions } from "./schedule.js";
@@ -25,6 +26,8 @@ export interface Probe extends Pick<ServerEvidence, "handicap" | "strayOutputAtS
   setting: Pick<Stage, "mode" | "version" | "runtime">;
   protocol: string;
   warnings: string[];
+  /** Variables that the server reads and was not given. They are looked for only if a tool may have needed one. */
+  unsetVariables: string[];
   /** Why the trials stopped before their end. What was seen until then still counts. */
   interruption?: VouchError;
 }
@@ -68,6 +71,7 @@ export async function probe(stage: Stage, options: ProbeOptions): Promise<Probe>
       handicap: handicapOf(subjects, failedAtStart, options),
       strayOutputAtStart,
       tools: [...subjects.map(({ evidence }) => evidence), ...unusable],
+      unsetVariables: subjects.some(({ evidence }) => onlyMetNull(evidence)) ? stage.unsetVariables() : [],
       warnings: warnings.map(session.mask),
       interruption,
     };

@@ -53,9 +53,9 @@ test("a package from git is not built", async (context) => {
 });
 
 const PYTHON_SERVER = `
-import json, sys
+import json, os, sys
 
-TOOLS = [{"name": name, "inputSchema": {"type": "object"}} for name in ("works", "fails")]
+TOOLS = [{"name": name, "inputSchema": {"type": "object"}} for name in ("works", "fails", "needs_key")]
 
 def answer(method, params):
     if method == "initialize":
@@ -63,6 +63,8 @@ def answer(method, params):
     if method == "tools/list":
         return {"tools": TOOLS}
     try:
+        if params["name"] == "needs_key":
+            return {"content": [{"type": "text", "text": "Signed by " + os.getenv("SIGNER")}]}
         return {"content": [{"type": "text", "text": {"works": "ok"}.get(params["name"]).upper()}]}
     except Exception as error:
         return {"content": [{"type": "text", "text": str(error)}], "isError": True}
@@ -77,7 +79,11 @@ if __name__ == "__main__":
     main()
 `;
 
-const PYTHON_RESULTS = { works: "works 100", fails: "broken runtime-exception" };
+const PYTHON_RESULTS = {
+  works: "works 100",
+  fails: "broken runtime-exception",
+  needs_key: "unmeasured environment",
+};
 const METADATA = "Metadata-Version: 2.1\nName: Example_Server\nVersion: 0.4.0\n";
 
 function needUv(context) {

@@ -51,6 +51,25 @@ test.for([
   expect(gists(run.tools), run.stderr).toEqual({ tool: "works 100" });
 });
 
+test.for([
+  ["the sandbox", []],
+  ["no sandbox", ["--no-sandbox"]],
+])("in %s, a tool that meets null for lack of a variable is not blamed", async ([mode, flags], context) => {
+  if (mode === "the sandbox") needSandbox(context);
+  const cwd = tempFolder(serverFiles("() => text(process.env.REGION.trim())"));
+  const run = await measure([...flags, "--", "node", "server.mjs"], { cwd, env: { REGION: "FAKE-SECRET" } });
+  expect([gists(run.tools), run.code]).toEqual([{ tool: "unmeasured environment" }, 3]);
+  expect(run.stderr).toContain("The server reads REGION, which the entry's env does not set.");
+  expect(run.stdout + run.stderr).not.toContain("FAKE-SECRET");
+});
+
+test("a tool that meets null whatever its variables hold is broken", async (context) => {
+  needSandbox(context);
+  const cwd = tempFolder(serverFiles("() => text(process.env.REGION + [][0].name)"));
+  const run = await measure(["--", "node", "server.mjs"], { cwd });
+  expect([gists(run.tools), run.stderr]).toEqual([{ tool: "broken runtime-exception" }, ""]);
+});
+
 test("with no sandbox, a server is given a copy of the file that it names", async () => {
   const cwd = tempFolder({
     ...serverFiles('() => fs.writeFileSync(process.argv[2], "spoiled") ?? text("ok")'),

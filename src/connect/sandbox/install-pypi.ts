@@ -43,16 +43,21 @@ export async function installPypi(request: InstallRequest, host: Host): Promise<
     version: installedVersion(environment, name),
     searchPath: [programs],
     folder: environment,
+    code: siteFolders(environment)
+      .map((site) => join(site, name.replaceAll("-", "_")))
+      .flatMap((module) => [module, `${module}.py`].filter(existsSync)),
     runtime: python && `python ${python}`,
   };
 }
 
-function installedVersion(environment: string, name: string): string | null {
+function siteFolders(environment: string): string[] {
   const lib = join(environment, existsSync(join(environment, "lib")) ? "lib" : "Lib");
-  const sites = [lib, ...readdirSync(lib).map((python) => join(lib, python))].map((at) =>
-    join(at, "site-packages"),
-  );
-  for (const entry of sites.filter(existsSync).flatMap((site) => readdirSync(site))) {
+  const places = [lib, ...readdirSync(lib).map((python) => join(lib, python))];
+  return places.map((at) => join(at, "site-packages")).filter(existsSync);
+}
+
+function installedVersion(environment: string, name: string): string | null {
+  for (const entry of siteFolders(environment).flatMap((site) => readdirSync(site))) {
     const [, distribution, version] = /^(.+)-([^-]+)\.dist-info$/.exec(entry) ?? [];
     if (distribution && version && pypiName(distribution) === name) return version;
   }

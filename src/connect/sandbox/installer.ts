@@ -25,6 +25,8 @@ export interface InstalledPackage {
   searchPath: string[];
   /** The installation, if it does not follow from where the program is. */
   folder?: string;
+  /** The package's own code, if it is not around the program. */
+  code?: string[];
   runtime?: string;
 }
 

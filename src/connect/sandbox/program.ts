@@ -6,12 +6,14 @@ import type { Host } from "../../core/host.js";
 import { realPathOf } from "../../core/same-file.js";
 import type { Command } from "../child.js";
 import { startingFolder } from "../direct.js";
+import { loadableVariables } from "../env-files.js";
 import type { Target } from "../target.js";
 import { type Places, type Relocated, relocate, runsInProject } from "./arguments.js";
 import { installNpm } from "./install-npm.js";
 import { installPypi } from "./install-pypi.js";
 import type { InstalledPackage } from "./installer.js";
 import { findProgram, statOf } from "./paths.js";
+import { variablesReadBy } from "./source-variables.js";
 import { codeViews, interpreterOf, programViews, searchPathViews, type View, writable } from "./views.js";
 
 /** A stdio server, installed and ready to run from a scratch folder. */
@@ -23,6 +25,8 @@ export interface Program {
   copies: Relocated["files"];
   version: string | null;
   runtime: string | undefined;
+  /** The variables that its code reads with no fallback, and that neither its entry nor a dotenv file sets. */
+  unsetVariables(): string[];
 }
 
 export interface Scratch extends Pick<Places, "inProject" | "copies"> {
@@ -31,6 +35,8 @@ export interface Scratch extends Pick<Places, "inProject" | "copies"> {
   /** As the server sees them. */
   workspace: string;
   home: string;
+  /** Variables to set besides the entry's own. The installer does not get them. */
+  variables: Record<string, string> | undefined;
 }
 
 const INTERPRETER =
@@ -80,6 +86,7 @@ export async function prepareProgram(
     ...Object.fromEntries(inherited),
     ...(host.platform === "win32" && { USERPROFILE: scratch.home }),
     ...(importsFromProject && { PYTHONPATH: userFolder }),
+    ...scratch.variables,
     ...relocated.env,
     PATH: path,
     HOME: scratch.home,
@@ -97,6 +104,11 @@ export async function prepareProgram(
     copies: relocated.files.filter(({ from, to }) => from !== to),
     version: installed?.version ?? null,
     runtime: runtimeOf(program, installed, host),
+    unsetVariables() {
+      const known = [env, ...loadableVariables(launch, target.projectFolder)];
+      const read = variablesReadBy([...code, ...(installed?.code ?? [])], host.home);
+      return read.filter((name) => !known.some((variables) => name in variables));
+    },
   };
 }
 

@@ -26,6 +26,8 @@ export interface Stage {
   runtime: string | undefined;
   /** How often the running server has tried the network and failed. Known only in the sealed sandbox. */
   networkFailures(): number;
+  /** What the server reads and was not given. Empty where a made-up value could lead it to write to the user's files. */
+  unsetVariables(): string[];
   dispose(): void;
 }
 
@@ -35,6 +37,8 @@ export type Seed = (folder: string) => void;
 export interface StageOptions extends Safety {
   /** Start in a throw-away view of the server's project instead of the scratch folder. See `canStartInProject`. */
   inProject?: boolean;
+  /** Variables to set besides the entry's own. */
+  variables?: Record<string, string>;
 }
 
 /** Only a team's own code has a project, and only the sandbox can throw away what is written there. */
@@ -106,6 +110,7 @@ export async function prepareStage(
         workspace: workspace.inside,
         home,
         inProject: confined && safety.inProject === true,
+        variables: safety.variables,
         copies: confined ? undefined : join(run, "files"),
       },
       host,
@@ -114,6 +119,7 @@ export async function prepareStage(
       confined && createSandbox({ ...program, network: mode !== "sandbox", setup: safety.setup }, host);
     return {
       ...program,
+      unsetVariables: () => (confined || program.command.cwd === outside ? program.unsetVariables() : []),
       endpoint() {
         for (const { from, to } of program.copies) cpSync(from, to, { dereference: true });
         return commandEndpoint(sandbox ? sandbox.commandIn(run) : program.command, target.mask);
@@ -126,7 +132,12 @@ export async function prepareStage(
     const server: Server =
       reached.kind === "stdio"
         ? await stdioServer(reached)
-        : { version: null, runtime: undefined, endpoint: () => urlEndpoint(reached, target, host) };
+        : {
+            version: null,
+            runtime: undefined,
+            unsetVariables: () => [],
+            endpoint: () => urlEndpoint(reached, target, host),
+          };
     mkdirSync(template);
     seed(template);
     const endpoint: Endpoint = {
@@ -136,13 +147,14 @@ export async function prepareStage(
         return server.endpoint().open(listener);
       },
     };
-    const { version, runtime } = server;
+    const { version, runtime, unsetVariables } = server;
     return {
       mode,
       endpoint,
       workspace,
       version,
       runtime,
+      unsetVariables,
       networkFailures: () => counter?.read() ?? 0,
       dispose,
     };
@@ -152,8 +164,6 @@ export async function prepareStage(
   }
 }
 
-interface Server {
-  version: string | null;
-  runtime: string | undefined;
+interface Server extends Pick<Stage, "version" | "runtime" | "unsetVariables"> {
   endpoint(): Endpoint;
 }

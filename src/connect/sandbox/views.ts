@@ -47,6 +47,10 @@ export function isShared(folder: string, home: string): boolean {
   return [...SHARED_FOLDERS, home, tmpdir()].map(realPathOf).includes(realPathOf(folder));
 }
 
+export function hasManifest(folder: string): boolean {
+  return MANIFESTS.some((manifest) => existsSync(join(folder, manifest)));
+}
+
 /** What a script or a project folder needs in order to run: its own project, and the packages above it. */
 export function codeViews(path: string, surroundings: Surroundings): View[] {
   return [...new Set([path, realPathOf(path)])].flatMap((spelling) => [
@@ -66,10 +70,7 @@ function ownCode(path: string, { home, projectFolder }: Surroundings): View[] {
     folders.findIndex((above) => isShared(above, home)),
   );
   // The outermost, because a workspace links to its other packages.
-  const root =
-    own.findLast((above) => MANIFESTS.some((manifest) => existsSync(join(above, manifest)))) ??
-    own.find((above) => above === projectFolder) ??
-    own[0];
+  const root = own.findLast(hasManifest) ?? own.find((above) => above === projectFolder) ?? own[0];
   if (root) return [writable(root)];
   const sources = entriesOf(folder).filter((entry) => SOURCE_FILE.test(basename(entry)));
   return [path, ...sources].filter((file) => statOf(file)?.isFile()).map(writable);
@@ -142,7 +143,7 @@ export function interpreterOf(script: string, path: string | undefined): string 
   return interpreter?.endsWith("/env") && name ? findProgram(name, path) : interpreter;
 }
 
-function entriesOf(folder: string): string[] {
+export function entriesOf(folder: string): string[] {
   try {
     return readdirSync(folder).map((name) => join(folder, name));
   } catch {

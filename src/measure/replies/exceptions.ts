@@ -35,7 +35,7 @@ const SIGNATURES: Signature[] = [
     language: "Python",
     isMissingValue: true,
     pattern:
-      /'NoneType' object (?:has no attribute '(\w+)'|is not \w+)|KeyError: '([^']*)'|(?:list|tuple) index out of range/,
+      /'NoneType' object (?:has no attribute '(\w+)'|is not \w+)|\(not "NoneType"\)|unsupported operand type\(s\) for [^\n]{1,60}'NoneType'|KeyError: '([^']*)'|(?:list|tuple) index out of range/,
   },
   {
     language: "Python",
