@@ -20,6 +20,8 @@ export interface SendOptions {
 }
 
 export interface ChannelListener {
+  /** Takes the place of `JSON.parse`. */
+  parse?(json: string): unknown;
   onMessage(message: Message): void;
   /** A line of standard output that is not a protocol message. */
   onStrayOutput?(line: string): void;

@@ -46,6 +46,7 @@ export class HttpChannel implements Channel {
       requestInit: { headers },
       fetch: async (url, init) =>
         tapResponse(await fetch(url, init), {
+          parse: listener.parse,
           onMessage: (message) => this.receive(message),
           onOverLimit: (limit) => this.end({ cause: "over-limit", limit }),
         }),

@@ -2,6 +2,7 @@ import type { FetchLike } from "@modelcontextprotocol/client";
 import { fetch, type RequestInit } from "undici";
 import type { Environment } from "../core/host.js";
 import { createDispatcher } from "../http/dispatcher.js";
+import { restoreLongIntegers } from "./long-integers.js";
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
@@ -17,6 +18,7 @@ export function createFetch(server: URL, env: Environment, closed: AbortSignal):
   return (url, init) => {
     // Node's Headers and undici's are different classes.
     const headers = [...new Headers(init?.headers)];
-    return fetch(url, { ...(init as RequestInit), headers, dispatcher }) as Promise<Response>;
+    const body = typeof init?.body === "string" ? restoreLongIntegers(init.body) : init?.body;
+    return fetch(url, { ...({ ...init, body } as RequestInit), headers, dispatcher }) as Promise<Response>;
   };
 }

@@ -1,9 +1,8 @@
 import { createParser } from "eventsource-parser";
 import { isRecord } from "../core/validation.js";
-import { MAX_MESSAGE_BYTES, MESSAGE_LIMIT, type Message } from "./channel.js";
+import { type ChannelListener, MAX_MESSAGE_BYTES, MESSAGE_LIMIT, type Message } from "./channel.js";
 
-export interface Tap {
-  onMessage(message: Message): void;
+export interface Tap extends Pick<ChannelListener, "parse" | "onMessage"> {
   onOverLimit(limit: string): void;
 }
 
@@ -22,7 +21,7 @@ export function tapResponse(response: Response, tap: Tap): Response {
 
   const emit = (json: string): void => {
     bytesInMessage = 0;
-    if (carriesMessages) for (const message of parseMessages(json)) tap.onMessage(message);
+    if (carriesMessages) for (const message of parseMessages(json, tap)) tap.onMessage(message);
   };
   const events = createParser({
     onEvent: ({ event = "message", data }) => event === "message" && emit(data),
@@ -47,9 +46,9 @@ export function tapResponse(response: Response, tap: Tap): Response {
   return new Response(response.body.pipeThrough(observer), { status, statusText, headers: [...headers] });
 }
 
-function parseMessages(json: string): Message[] {
+function parseMessages(json: string, { parse = JSON.parse }: Tap): Message[] {
   try {
-    return [JSON.parse(json)].flat().filter(isRecord);
+    return [parse(json)].flat().filter(isRecord);
   } catch {
     return [];
   }

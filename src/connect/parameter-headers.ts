@@ -1,4 +1,5 @@
 import { isRecord } from "../core/validation.js";
+import { digitsOfLongInteger } from "./long-integers.js";
 
 const HEADER_NAME = /^[!#$%&'*+.^_`|~\w-]+$/;
 const PLAIN_VALUE = /^(?!=\?base64\?)[!-~]([ -~]*[!-~])?$/;
@@ -15,7 +16,7 @@ export function parameterHeaders(schema: unknown, value: unknown): Record<string
   }
   const name = schema["x-mcp-header"];
   if (typeof name !== "string" || !HEADER_NAME.test(name) || Array.isArray(value)) return {};
-  const text = String(value);
+  const text = digitsOfLongInteger(value) ?? String(value);
   const encoded = PLAIN_VALUE.test(text) ? text : `=?base64?${Buffer.from(text).toString("base64")}?=`;
   return { [`Mcp-Param-${name}`]: encoded };
 }

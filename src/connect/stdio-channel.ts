@@ -11,6 +11,7 @@ import {
 } from "./channel.js";
 import type { Child } from "./child.js";
 import { LineSplitter } from "./line-splitter.js";
+import { restoreLongIntegers } from "./long-integers.js";
 
 /** Unlike the official transport, this one shows stray output and malformed replies to its listener. */
 export function openStdioChannel(child: Child, listener: ChannelListener): Channel {
@@ -38,7 +39,7 @@ export function openStdioChannel(child: Child, listener: ChannelListener): Chann
   return {
     async send(message) {
       unpromptedBytes = 0;
-      stdin.write(`${JSON.stringify(message)}\n`);
+      stdin.write(`${restoreLongIntegers(JSON.stringify(message))}\n`);
     },
     close: child.stop,
   };
@@ -47,20 +48,20 @@ export function openStdioChannel(child: Child, listener: ChannelListener): Chann
 function readLine(line: string, listener: ChannelListener): void {
   if (line === "") return;
   // Most stray lines end here, without the cost of a failed parse.
-  const messages = line.includes('"jsonrpc"') ? parseMessages(line) : undefined;
+  const messages = line.includes('"jsonrpc"') ? parseMessages(line, listener) : undefined;
   if (messages) {
     for (const message of messages) listener.onMessage(message);
     return;
   }
-  const reply = buriedReply(line);
+  const reply = buriedReply(line, listener);
   if (!reply || !line.startsWith('{"')) listener.onStrayOutput?.(line);
   if (reply) listener.onMessage(reply);
 }
 
-function parseMessages(text: string): Message[] | undefined {
+function parseMessages(text: string, { parse = JSON.parse }: ChannelListener): Message[] | undefined {
   try {
     // The 2025-03-26 revision allows a batch.
-    const values: unknown[] = [JSON.parse(text)].flat();
+    const values: unknown[] = [parse(text)].flat();
     return values.every((value) => isRecord(value) && "jsonrpc" in value) ? (values as Message[]) : undefined;
   } catch {
     return undefined;
@@ -68,10 +69,10 @@ function parseMessages(text: string): Message[] | undefined {
 }
 
 /** A reply behind output that lacked its newline, or one that is not valid JSON, which then has no result. */
-function buriedReply(line: string): Message | undefined {
+function buriedReply(line: string, listener: ChannelListener): Message | undefined {
   const start = line.search(/\{\s?"(?:jsonrpc|id|result)"/);
   if (start < 0 || !line.includes('"jsonrpc"')) return undefined;
-  if (start > 0) return parseMessages(line.slice(start))?.find((message) => !("method" in message));
+  if (start > 0) return parseMessages(line.slice(start), listener)?.find((message) => !("method" in message));
   const id = /^\{\s?"jsonrpc":\s?"2\.0",\s?"id":\s?(\d+),\s?"result":/.exec(line)?.[1];
   return id === undefined ? undefined : { jsonrpc: "2.0", id: Number(id) };
 }

@@ -1,5 +1,6 @@
 import type { Message } from "../connect/channel.js";
 import { LineSplitter } from "../connect/line-splitter.js";
+import { parseKeepingLongIntegers, restoreLongIntegers } from "../connect/long-integers.js";
 import type { Host } from "../core/host.js";
 import { isRecord } from "../core/validation.js";
 import {
@@ -86,7 +87,7 @@ export class ClientLink {
     if (line === "") return;
     let value: unknown;
     try {
-      value = JSON.parse(line);
+      value = parseKeepingLongIntegers(line);
     } catch {
       this.write(errorReply(null, PARSE_ERROR, "Parse error"));
       return;
@@ -151,7 +152,7 @@ function invalidRequest(): Message {
 
 function serialise(message: Message): string {
   try {
-    return JSON.stringify(message);
+    return restoreLongIntegers(JSON.stringify(message));
   } catch {
     const isReply = !("method" in message) && typeof message.id !== "object";
     const cause = "The server's message is nested too deeply to pass on.";

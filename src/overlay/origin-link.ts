@@ -8,6 +8,7 @@ import {
 } from "../connect/channel.js";
 import type { Endpoint } from "../connect/endpoint.js";
 import { LEGACY_REVISION } from "../connect/handshake.js";
+import { parseKeepingLongIntegers } from "../connect/long-integers.js";
 import { isRecord } from "../core/validation.js";
 import { CANCELLED, isRequest, paramsOf } from "./messages.js";
 
@@ -32,6 +33,7 @@ export class OriginLink {
     this.endpoint = endpoint;
     this.channel = endpoint.open({
       ...listener,
+      parse: parseKeepingLongIntegers,
       onMessage: (message) => this.receive(message, listener),
       onEnd: (ending: Ending) => {
         listener.onEnd(ending);

@@ -1,4 +1,5 @@
 import type { Message } from "../connect/channel.js";
+import { digitsOfLongInteger } from "../connect/long-integers.js";
 import { parameterHeaders } from "../connect/parameter-headers.js";
 import { quoteKey } from "../core/document/tree.js";
 import { isRecord } from "../core/validation.js";
@@ -48,7 +49,7 @@ export class ToolTraffic {
   route(message: Message): RoutedCall {
     const params = paramsOf(message);
     const { name } = params;
-    if (typeof name !== "string") {
+    if (typeof name !== "string" || digitsOfLongInteger(name)) {
       return this.changesNothing ? { call: message } : { refusal: "A call needs the name of a tool." };
     }
     const original = this.view.originalOf(name);

@@ -42,8 +42,11 @@ export function serve(plan: unknown, server = ["--", process.execPath, RAW], env
   const cwd = tempFolder({ "plan.yaml": plan });
   const log = join(cwd, "log");
   const host = testHost({ stdin, stdout, cwd, env: { LOG: log, ...env } });
-  const received = [];
-  createInterface({ input: stdout }).on("line", (line) => received.push(JSON.parse(line)));
+  const [lines, received] = [[], []];
+  createInterface({ input: stdout }).on("line", (line) => {
+    lines.push(line);
+    received.push(JSON.parse(line));
+  });
   const exit = runCli(["overlay", "serve", "--plan", "plan.yaml", ...server], host);
   onTestFinished(async () => {
     stdin.end();
@@ -63,6 +66,7 @@ export function serve(plan: unknown, server = ["--", process.execPath, RAW], env
     exit,
     stdin,
     output: host.output,
+    lines,
     received,
     write,
     next,
