@@ -1,19 +1,13 @@
-import pLimit from "p-limit";
 import type { Mask } from "../connect/mask.js";
 import type { Target } from "../connect/target.js";
 import { parseTools, type Tool } from "../connect/tools.js";
-import { VouchError } from "../core/errors.js";
+import type { VouchError } from "../core/errors.js";
 import type { Host } from "../core/host.js";
 import { shortList } from "../output/list.js";
-import { type Progress, startProgress } from "../output/progress.js";
 import { count } from "../output/text.js";
-import { readSurface } from "../surface/read.js";
-import { surfaceMask } from "../surface/secrets.js";
-import type { Surface } from "../surface/surface.js";
+import { type Reading, type ReadServer, readTargets, wasRead } from "../surface/collect.js";
 import { type CountTokens, loadTokenizer, toolTokens } from "../surface/tokens.js";
 import type { Member } from "./member.js";
-
-const MOST_AT_ONCE = 16;
 
 export interface BilledTool {
   definition: Tool;
@@ -48,49 +42,18 @@ export async function billServers(
   timeoutMs: number | undefined,
   host: Host,
 ): Promise<BilledServer[]> {
-  const progress = startProgress(host);
-  const limit = pLimit(MOST_AT_ONCE);
-  const bill = async (member: Member): Promise<BilledServer> => {
-    const { target } = member;
-    if ("error" in target) return { member, error: target.error };
-    const reading = limit(() => read(target, timeoutMs, progress, host));
-    const [surface, countTokens] = await Promise.all([reading, loadTokenizer()]);
-    return surface instanceof VouchError
-      ? { member, error: surface }
-      : priced(member, target, surface, surfaceMask(surface, target, host.env), countTokens);
-  };
-  try {
-    return await Promise.all(members.map(bill));
-  } finally {
-    progress.stop();
-  }
+  const targets = members.map(({ target }) => target);
+  const readings = await readTargets(targets, { timeoutMs, meanwhile: loadTokenizer }, host);
+  const countTokens = await loadTokenizer();
+  return members.map((member, index) => {
+    const reading = readings[index] as Reading;
+    return wasRead(reading) ? priced(member, reading, countTokens) : { member, error: reading.error };
+  });
 }
 
-async function read(
-  target: Target,
-  timeoutMs: number | undefined,
-  progress: Progress,
-  host: Host,
-): Promise<Surface | VouchError> {
-  progress.update(target.key, "listing");
-  try {
-    return await readSurface(target, { timeoutMs }, host);
-  } catch (error) {
-    if (!(error instanceof VouchError)) throw error;
-    if (target.unset.length === 0 || error.code === "invalid-entry") return error;
-    return new VouchError(error.code, `${error.message}\nNot set here: ${shortList(target.unset)}.`);
-  } finally {
-    progress.update(target.key);
-  }
-}
-
-function priced(
-  member: Member,
-  target: Target,
-  surface: Surface,
-  mask: Mask,
-  countTokens: CountTokens,
-): ListedServer {
+function priced(member: Member, { surface, mask }: ReadServer, countTokens: CountTokens): ListedServer {
+  // Only a valid target is ever read.
+  const target = member.target as Target;
   const { tools, malformed } = parseTools(surface.tools);
   const disabled = new Set(member.entry?.disabledTools);
   const enabled = member.entry?.enabledTools && new Set(member.entry.enabledTools);

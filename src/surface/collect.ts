@@ -19,7 +19,7 @@ import { type Failure, readSurfaceFile } from "./saved.js";
 import { surfaceMask } from "./secrets.js";
 import type { ExtraList, Surface } from "./surface.js";
 
-const SERVERS_AT_ONCE = 8;
+const SERVERS_AT_ONCE = 16;
 
 export interface SourceFlags extends TargetRequest {
   surface?: string;
@@ -66,11 +66,20 @@ export async function collectSurfaces(
   if (flags.surface !== undefined) return savedReadings(flags.surface, flags, host);
   const usesConfig = options.defaultsToConfig && flags.words.length === 0;
   const targets = await (usesConfig ? configTargets : resolveTargets)(flags, host);
+  return readTargets(targets, { ...options, timeoutMs: flags.timeout }, host);
+}
+
+/** Starts the servers side by side, and gives their readings in the same order. */
+export async function readTargets(
+  targets: (Target | InvalidTarget)[],
+  options: Pick<CollectOptions, "lists" | "meanwhile"> & { timeoutMs: number | undefined },
+  host: Host,
+): Promise<Reading[]> {
   const progress = startProgress(host);
   try {
     const readings = pLimit(SERVERS_AT_ONCE).map(targets, async (target) => {
       progress.update(target.key, "listing");
-      const reading = await liveReading(target, flags.timeout, options.lists, host);
+      const reading = await liveReading(target, options.timeoutMs, options.lists, host);
       progress.update(target.key);
       return reading;
     });
