@@ -29,8 +29,8 @@ export async function exportCommand(flags: ExportFlags, host: Host): Promise<Out
   if (words.length > 0 || config !== undefined || server !== undefined) {
     const target = await resolveOrigin(flags, host);
     refuseIfOut(target.location?.path);
-    const tools = await readOriginTools(target, flags, host);
-    checkAgainst(tools.map(({ name }) => name));
+    const { tools, mask } = await readOriginTools(target, flags, host);
+    checkAgainst(tools, mask);
     for (const { name, description } of tools) {
       if (typeof description === "string") descriptions.set(name, target.mask(description));
     }

@@ -22,11 +22,12 @@ export async function initCommand(flags: InitFlags, host: Host): Promise<Outcome
   const { uses, out } = flags;
   requireNewFile(out, host.cwd);
   const target = await resolveOrigin(flags, host);
-  const names = [...new Set((await readOriginTools(target, flags, host)).map(({ name }) => name))];
+  const { tools, mask } = await readOriginTools(target, flags, host);
+  const names = [...new Set(tools.map(({ name }) => name))];
   if (names.length === 0)
     throw new VouchError("no-tools", "The server lists no tools, so there is nothing to plan.");
   const unknown = flags.keep?.find((name) => !names.includes(name));
-  if (unknown !== undefined) throw new UsageError(`--keep: ${noSuchTool(unknown, names)}`);
+  if (unknown !== undefined) throw new UsageError(`--keep: ${noSuchTool(unknown, names.map(mask))}`);
   const used = uses && knownUse(target, names, uses, [target])?.tools;
   if (uses && !used?.size) throw new UsageError("No task or run that was given uses a tool of this server.");
   const keep = used ? [...used, ...(flags.keep ?? [])] : flags.keep;

@@ -1,8 +1,10 @@
+import type { Mask } from "../connect/mask.js";
 import { resolveTargets, type Target, type TargetRequest } from "../connect/target.js";
 import { UsageError } from "../core/errors.js";
 import type { Host } from "../core/host.js";
 import { shortList } from "../output/list.js";
 import { readSurface } from "../surface/read.js";
+import { surfaceMask } from "../surface/secrets.js";
 import { isNamed, type NamedTool } from "./tool-traffic.js";
 
 /** The one server that a plan is for. */
@@ -17,11 +19,17 @@ export async function resolveOrigin(request: TargetRequest, host: Host): Promise
   return target;
 }
 
-/** Malformed tools are among them, since those are worth hiding. */
+export interface OriginTools {
+  /** Malformed tools are among them, since those are worth hiding. */
+  tools: NamedTool[];
+  mask: Mask;
+}
+
 export async function readOriginTools(
   target: Target,
   { timeout }: { timeout?: number },
   host: Host,
-): Promise<NamedTool[]> {
-  return (await readSurface(target, { timeoutMs: timeout }, host)).tools.filter(isNamed);
+): Promise<OriginTools> {
+  const surface = await readSurface(target, { timeoutMs: timeout }, host);
+  return { tools: surface.tools.filter(isNamed), mask: surfaceMask(surface, target, host.env) };
 }

@@ -1,3 +1,4 @@
+import type { Mask } from "../connect/mask.js";
 import { type DocumentPath, type ParsedDocument, readDocument } from "../core/document.js";
 import { UsageError, VouchError } from "../core/errors.js";
 import { MEBIBYTE } from "../core/read-text.js";
@@ -10,7 +11,7 @@ const MOST_PROBLEMS_SHOWN = 10;
 export interface PlanFile {
   plan: Plan;
   /** Throws a `UsageError` that gives each line at which the plan does not fit a server with these tools. */
-  checkAgainst(toolNames: string[]): void;
+  checkAgainst(tools: { name: string }[], mask: Mask): void;
 }
 
 /** Reads a plan in YAML or JSON. Whatever is wrong with it is a `UsageError`. */
@@ -28,10 +29,12 @@ export async function readPlan(path: string, cwd: string): Promise<PlanFile> {
   }
 
   const plan = parsed.data;
-  const check = (toolNames?: string[]): void => {
-    const lines = planProblems(plan, toolNames).map(
-      (problem) => `${at(["overrides", problem.index])}: ${problem.message}`,
-    );
+  const check = (tools?: { name: string }[], mask?: Mask): void => {
+    const lines = planProblems(
+      plan,
+      tools?.map(({ name }) => name),
+      mask,
+    ).map((problem) => `${at(["overrides", problem.index])}: ${problem.message}`);
     const more = lines.splice(MOST_PROBLEMS_SHOWN).length;
     if (more > 0) lines.push(`${path}: ${more} more not shown.`);
     if (lines.length > 0) throw invalid(lines.join("\n"));

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Mask } from "../connect/mask.js";
 import { quoteKey } from "../core/document/tree.js";
 import { shortList } from "../output/list.js";
 
@@ -50,7 +51,7 @@ export function shownNameOf(override: Override): string {
 }
 
 /** All that makes a plan invalid. Without the server's `toolNames`, only what the plan itself shows. */
-export function planProblems(plan: Plan, toolNames?: string[]): PlanProblem[] {
+export function planProblems(plan: Plan, toolNames?: string[], mask: Mask = (text) => text): PlanProblem[] {
   const problems: PlanProblem[] = [];
   const listed = new Set(toolNames);
   const planned = new Set(plan.overrides.map((override) => override.original_name));
@@ -76,7 +77,7 @@ export function planProblems(plan: Plan, toolNames?: string[]): PlanProblem[] {
       );
     }
     if (toolNames && !listed.has(name) && !override.optional) {
-      report("unknown-tool", describeUnknown(name, toolNames));
+      report("unknown-tool", describeUnknown(name, toolNames.map(mask)));
     }
     if (override.hidden) continue;
     const shown = shownNameOf(override);

@@ -2,6 +2,7 @@ import { type Ending, type Message, Undelivered } from "../connect/channel.js";
 import type { Endpoint } from "../connect/endpoint.js";
 import { connectionError, describeFailure } from "../connect/failure.js";
 import { listAll } from "../connect/listing.js";
+import type { Mask } from "../connect/mask.js";
 import { withSession } from "../connect/session.js";
 import { messageOf, UsageError, VouchError } from "../core/errors.js";
 import type { Host } from "../core/host.js";
@@ -25,6 +26,8 @@ export interface RelayOptions {
   endpoint: Endpoint;
   isRemote: boolean;
   planFile: PlanFile;
+  /** The server's mask, less the ordinary words of these tools. */
+  maskBeside(tools: unknown[]): Mask;
   /** The deadline of the overlay's own requests. The client keeps those of its requests itself. */
   timeoutMs: number;
 }
@@ -110,7 +113,7 @@ class Relay {
   private async checkPlan(endpoint: Endpoint): Promise<void> {
     const definitions = await withSession(endpoint, this.options, (session) => listAll(session, "tools"));
     this.tools.learn(definitions);
-    this.options.planFile.checkAgainst(definitions.filter(isNamed).map(({ name }) => name));
+    this.options.planFile.checkAgainst(definitions.filter(isNamed), this.options.maskBeside(definitions));
   }
 
   private forward(message: Message): void {

@@ -1,11 +1,13 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { directEndpoint } from "../connect/direct.js";
+import type { Mask } from "../connect/mask.js";
 import type { TargetRequest } from "../connect/target.js";
 import { UsageError } from "../core/errors.js";
 import type { Outcome } from "../core/exit-code.js";
 import type { Environment, Host } from "../core/host.js";
 import { DEFAULT_TIMEOUT_MS } from "../surface/read.js";
+import { surfaceMask } from "../surface/secrets.js";
 import { resolveOrigin } from "./origin.js";
 import { readPlan } from "./plan-file.js";
 import { relay } from "./relay.js";
@@ -26,7 +28,11 @@ export async function serveCommand(flags: ServeFlags, host: Host): Promise<Outco
   }
   const endpoint = directEndpoint(target, host);
   const isRemote = target.launch.kind === "remote";
-  await relay({ endpoint, isRemote, planFile, timeoutMs: flags.timeout ?? DEFAULT_TIMEOUT_MS }, host);
+  const maskBeside = (tools: unknown[]): Mask => surfaceMask({ tools, handshake: null }, target, host.env);
+  await relay(
+    { endpoint, isRemote, planFile, maskBeside, timeoutMs: flags.timeout ?? DEFAULT_TIMEOUT_MS },
+    host,
+  );
   return {};
 }
 

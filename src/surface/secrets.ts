@@ -13,11 +13,13 @@ const LONGEST_WORD = 15;
 const NUMBERED_CHOICE = /^[a-z]{2,10}(-[a-z]{2,10}){1,2}-?\d$/;
 const RUBRIC_WORDS = BEHAVIOUR_WORDS.flatMap((word) => [word, `${word}s`]);
 
+type Told = Pick<Surface, "tools" | "prompts" | "handshake">;
+
 /**
  * The target's mask, less the surface's own vocabulary. A launch that says `--toolsets issues` must not turn
  * `list_issues` into `list_***`, and a word that names a tool or a parameter is public already.
  */
-export function surfaceMask(surface: Surface, target: Target, env: Environment): Mask {
+export function surfaceMask(surface: Told, target: Target, env: Environment): Mask {
   const secrets = new Set(declaredSecrets(target.launch, env));
   const vocabulary = [...vocabularyOf(surface), ...RUBRIC_WORDS].filter((word) => !secrets.has(word));
   return maskOf(target, env, vocabulary);
@@ -25,18 +27,19 @@ export function surfaceMask(surface: Surface, target: Target, env: Environment):
 
 /** The surface with every text and key that came from the server masked. */
 export function maskSurface({ key, identity, ...told }: Surface, mask: Mask): Surface {
-  const masked = Object.entries(told).map(([part, value]) => [part, maskValue(value, mask)]);
+  const masked = Object.entries(told).map(([part, value]) => [part, maskDefinition(value, mask)]);
   return { key, identity, ...(Object.fromEntries(masked) as typeof told) };
 }
 
-function maskValue(value: unknown, mask: Mask): unknown {
+/** Unlike a plain masking of every value, this leaves a schema valid. */
+function maskDefinition(value: unknown, mask: Mask): unknown {
   if (typeof value === "string") return mask(value);
-  if (Array.isArray(value)) return value.map((item) => maskValue(item, mask));
+  if (Array.isArray(value)) return value.map((item) => maskDefinition(item, mask));
   if (!isRecord(value)) return value;
   const entries = Object.entries(value).map(([key, inner]) => {
     const isSecretNumber =
       key === "default" && typeof inner === "number" && inner > 99_999 && mask(String(inner)) === HIDDEN;
-    const masked = isSecretNumber ? HIDDEN : maskValue(inner, mask);
+    const masked = isSecretNumber ? HIDDEN : maskDefinition(inner, mask);
     // Asterisks would make a valid regular expression an invalid one.
     const isPattern = key === "pattern" && typeof masked === "string" && masked !== inner;
     return [mask(key), isPattern ? masked.replaceAll(HIDDEN, ".+") : masked];
@@ -44,7 +47,7 @@ function maskValue(value: unknown, mask: Mask): unknown {
   return Object.fromEntries(entries);
 }
 
-function vocabularyOf({ tools, prompts = [], handshake }: Surface): string[] {
+function vocabularyOf({ tools, prompts = [], handshake }: Told): string[] {
   const names = [...tools, ...prompts]
     .flatMap((definition) => textOf(definition, "name") ?? [])
     .filter(isOrdinary);

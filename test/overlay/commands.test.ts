@@ -58,6 +58,18 @@ describe("init", () => {
   });
 });
 
+test.each([
+  ["init", "--keep", "missing"],
+  ["export", "--plan", "missing.yaml"],
+  ["serve", "--plan", "missing.yaml"],
+])("%s masks a secret in the tool names that its error offers", async (...args) => {
+  const cwd = tempFolder({ "missing.yaml": { overrides: [{ original_name: "missing" }] } });
+  const launch = ["--env", "TENANT=FAKE9SECRET", "--env", "TOOLSET=flood", ...SERVER];
+  const { code, stdout, stderr } = await vouch(["overlay", ...args, ...launch], { cwd });
+  expect([code, stderr]).toEqual([2, expect.stringContaining("flood and query_***")]);
+  expect(stdout + stderr).not.toContain("FAKE9SECRET");
+});
+
 describe("export", () => {
   test("gives JSON that is the same plan", async () => {
     expect(JSON.parse((await overlay("export", "--plan", "plan.yaml", "--to", "json")).stdout)).toEqual(PLAN);

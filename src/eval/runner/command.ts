@@ -33,7 +33,7 @@ export async function runCommand(flags: RunFlags, host: Host): Promise<Outcome> 
 
   const cast = { agent: models.main, judge: isJudged ? models.judge : undefined, meter: models.meter };
   const run = await withSetup(workload, { ...cast, flags, host }, async (setup) => {
-    for (const { tools } of setup.venues) planFile?.checkAgainst(tools.map(({ name }) => name));
+    for (const { tools, target } of setup.venues) planFile?.checkAgainst(tools, target.mask);
     const progress = startProgress(host);
     return evaluate(setup, { plan: planFile?.plan ?? null, progress, label: "tasks" }).finally(progress.stop);
   }).finally(models.close);

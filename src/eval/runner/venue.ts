@@ -55,8 +55,7 @@ export async function openVenue(target: Target, flags: ServerFlags, host: Host):
       printWarning(host, target.mask(`The tool ${name} is malformed and left out: ${problem}.`));
     }
     if (tools.length === 0) throw new VouchError("no-tools", "The server lists no tools.");
-    const { key, identity } = target;
-    const known = { ...target, mask: surfaceMask({ key, identity, handshake, tools }, target, host.env) };
+    const known = { ...target, mask: surfaceMask({ handshake, tools }, target, host.env) };
     return {
       target: known,
       tools,

@@ -44,12 +44,7 @@ export async function runTrial(trial: Trial): Promise<void> {
     { timeoutMs },
     async (session) => {
       const told = await readWire(session, (message) => trial.warn(target.mask(message)));
-      const { key, identity } = target;
-      const mask = surfaceMask(
-        { key, identity, handshake: session.handshake, tools: told.tools },
-        target,
-        env,
-      );
+      const mask = surfaceMask({ handshake: session.handshake, tools: told.tools }, target, env);
       return {
         mask,
         wire: maskValue(told, mask) as Wire,

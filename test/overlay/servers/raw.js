@@ -3,6 +3,7 @@ import { appendFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
 const tools = ["a", "b", "secret", "grow", "hang", "exit", "leak", "flood"].map(define);
+if (process.env.TENANT) tools.push(define(`query_${process.env.TENANT}`));
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
 const record = (value) => process.env.LOG && appendFileSync(process.env.LOG, `${JSON.stringify(value)}\n`);
 
