@@ -3,10 +3,19 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { type BuildOptions, build, type Plugin, transform } from "esbuild";
 import { licenceNotice } from "./licence-notice.js";
 
-/** undici offers HTTP/2 only when asked to, which vouch never does, and loading it is a twentieth of a check. */
-const withoutHttp2: Plugin = {
-  name: "without-http2",
-  setup: ({ onLoad }) => onLoad({ filter: /undici.lib.dispatcher.client-h2\.js$/ }, () => ({ contents: "" })),
+/** Parts of packages that every `check` would load and none would use. */
+const UNUSED_MODULES = [
+  // undici offers HTTP/2 only when asked to, which vouch never does.
+  /undici.lib.dispatcher.client-h2\.js$/,
+  // The list of zod's translations, which are over half of its size. English is imported directly.
+  /zod.v4.locales.index\.js$/,
+];
+
+const withoutUnusedModules: Plugin = {
+  name: "without-unused-modules",
+  setup({ onLoad }) {
+    for (const filter of UNUSED_MODULES) onLoad({ filter }, () => ({ contents: "" }));
+  },
 };
 
 // Both outputs are two levels deep, like src/core, so that `packageFile` finds the package's root from each.
@@ -21,7 +30,7 @@ const COMMON = {
   mainFields: ["module", "main"],
   // Its native binary cannot be bundled. It is optional, and only the registry loads it.
   external: ["libsql", "pg-native"],
-  plugins: [withoutHttp2],
+  plugins: [withoutUnusedModules],
   legalComments: "none",
   metafile: true,
   logLevel: "warning",

@@ -104,7 +104,9 @@ export function parseScores(data: unknown, source: string): ScoresFile {
       `${source} has scores format ${data.format}, and this vouch reads format ${SCORES_FORMAT}. Upgrade vouch.`,
     );
   }
-  const parsed = scoresFileSchema.safeParse(data);
+  // zod's generated parsers take longer to compile than a few records take to read.
+  const isSmall = isRecord(data) && Array.isArray(data.servers) && data.servers.length < 100;
+  const parsed = scoresFileSchema.safeParse(data, { jitless: isSmall });
   if (parsed.success) return parsed.data;
   throw new VouchError("invalid-scores", `${source} is not a scores file: ${describeIssue(parsed.error)}.`);
 }
