@@ -1,6 +1,5 @@
 // A lending library whose tools all work, but whose names and descriptions say too little to choose between them.
 // It has no dependencies, and keeps its data in memory.
-import { createInterface } from "node:readline";
 
 const books = [
   { id: "B1", title: "Frankenstein", author: "Mary Shelley", shelf: "F2" },
@@ -104,7 +103,12 @@ function answer(method, params) {
   return { result: call(tools[params.name], params.arguments ?? {}) };
 }
 
-createInterface({ input: process.stdin }).on("line", (line) => {
-  const { id, method, params } = JSON.parse(line);
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...answer(method, params) }));
-});
+// Only a line feed ends a message. On Node 24, readline would also split one at U+2028.
+let unfinished = "";
+for await (const chunk of process.stdin.setEncoding("utf8")) {
+  const lines = (unfinished + chunk).split("\n");
+  unfinished = lines.pop();
+  for (const { id, method, params } of lines.map((line) => JSON.parse(line))) {
+    if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...answer(method, params) }));
+  }
+}

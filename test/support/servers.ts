@@ -1,11 +1,17 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { ROOT, type RunOptions, vouch } from "./cli.js";
+import { tempFolder } from "./files.js";
 
-export const fixturePath = (name: string) => join(ROOT, "test/fixtures", `${name}.mjs`);
+// The sandbox copies a server's project for each process, which for a fixture in place is this whole checkout.
+const FIXTURES = tempFolder();
+cpSync(join(ROOT, "test/fixtures"), FIXTURES, { recursive: true });
+symlinkSync(join(ROOT, "node_modules"), join(FIXTURES, "node_modules"), "junction");
+
+export const fixturePath = (name: string) => join(FIXTURES, `${name}.mjs`);
 
 /** The words that name a fixture as a stdio server. */
 export const stdio = (name: string, ...flags: string[]) => [
