@@ -63,6 +63,8 @@ export function seedWorkspace(folder: string, env: Environment): void {
     ["switch", current],
     ["add", "docs"],
     ["commit", "--message=Add a sample guide"],
+    // The folder is copied for each process, and loose objects would be most of its files.
+    ["repack", "-a", "-d", "-n"],
     ["clone", "--bare", "--template=", ".", SEEDED_REMOTE.path],
     ["remote", "add", SEEDED_REMOTE.name, SEEDED_REMOTE.path],
     ["push", "--set-upstream", SEEDED_REMOTE.name, current],
