@@ -8,7 +8,7 @@ import { VouchError } from "../core/errors.js";
 import type { Host } from "../core/host.js";
 import type { Case } from "./cases.js";
 import type { ServerEvidence } from "./evidence.js";
-import { type Probe, probe } from "./probe.js";
+import { type Probe, type ProbeOptions, probe } from "./probe.js";
 import { withSecondOpinion } from "./second-opinion.js";
 import { excuseUnsetVariables } from "./unset-variables.js";
 
@@ -27,6 +27,9 @@ export interface Collected {
   warnings: string[];
   interruption?: VouchError;
 }
+
+/** How a later run differs from the first. */
+type Changes = Pick<StageOptions, "inProject" | "variables"> & Pick<ProbeOptions, "focus">;
 
 /** Installs a server, probes it, and records what it is and where it ran. */
 export async function collectEvidence(
@@ -62,21 +65,17 @@ export async function collectEvidence(
 
 /** What looks like a fault is tried again with what vouch itself kept from the server: its folder and its variables. */
 async function probeFairly(target: Target, options: CollectOptions, host: Host): Promise<Probe> {
-  const probeWith = (changes: Partial<StageOptions>): Promise<Probe> =>
+  const probeWith = (changes: Changes): Promise<Probe> =>
     probeOnStage(target, { ...options, ...changes }, host);
   const inProject = canStartInProject(target, options, host);
   const first = await withSecondOpinion(
     () => probeWith({}),
-    async () => (inProject ? probeWith({ inProject }) : undefined),
+    async (focus) => (inProject ? probeWith({ inProject, focus }) : undefined),
   );
-  return excuseUnsetVariables(first, target.mask, (variables) => probeWith({ inProject, variables }));
+  return excuseUnsetVariables(first, target.mask, (changes) => probeWith({ inProject, ...changes }));
 }
 
-async function probeOnStage(
-  target: Target,
-  options: CollectOptions & StageOptions,
-  host: Host,
-): Promise<Probe> {
+async function probeOnStage(target: Target, options: CollectOptions & Changes, host: Host): Promise<Probe> {
   options.onProgress("starting");
   const stage = await prepareStage(target, options, host);
   // With no sandbox there is no safe way to start a server beside its own `.env`.

@@ -31,6 +31,8 @@ const PATIENCE = 3;
 
 export interface ExaminerSetting extends Setting {
   timeoutMs: number;
+  /** The only tools whose results will be kept. The others are called for what they set up and return. */
+  focus?: string[];
   /** Whether this tool's results may feed `borrower`. */
   mayLend(lender: string, borrower: Subject): boolean;
 }
@@ -40,6 +42,7 @@ export class Examiner {
   private readonly subject: Subject;
   private readonly lab: Lab;
   private readonly setting: ExaminerSetting;
+  private readonly isInFocus: boolean;
   private lostServers = 0;
   private readonly confirmationsLeft = new Map<string, number>();
 
@@ -47,6 +50,7 @@ export class Examiner {
     this.subject = subject;
     this.lab = lab;
     this.setting = setting;
+    this.isInFocus = setting.focus?.includes(subject.tool.name) ?? true;
   }
 
   /**
@@ -109,7 +113,7 @@ export class Examiner {
   }
 
   async sendInvalid(): Promise<void> {
-    if (!this.mayCallFreely()) return;
+    if (!this.isInFocus || !this.mayCallFreely()) return;
     const plan = this.plan();
     const valid = this.subject.working ?? plan?.starts()[0];
     for (const input of valid && plan ? plan.invalid(valid) : []) {
@@ -163,7 +167,8 @@ export class Examiner {
     this.subject.evidence.trials.push(attempt.trial);
     // Waiting out a timeout costs more than a restart does.
     if (!this.lab.isUsable) this.lostServers += outcome.kind === "excused" ? 2 : 1;
-    if (outcome.kind === "fault" && purpose !== "invalid") await this.confirm(step, outcome.code);
+    if (outcome.kind === "fault" && purpose !== "invalid" && this.isInFocus)
+      await this.confirm(step, outcome.code);
     return attempt;
   }
 

@@ -2,15 +2,13 @@ import { isSealed } from "../connect/sandbox/mode.js";
 import { formatDuration } from "../core/duration.js";
 import { VouchError } from "../core/errors.js";
 import type { Case } from "./cases.js";
-import { Examiner } from "./examiner.js";
-import type { Setting } from "./inputs/slot.js";
+import { Examiner, type ExaminerSetting } from "./examiner.js";
 import type { Lab, Step } from "./lab.js";
 import type { Phase } from "./order.js";
 import { runCases } from "./run-cases.js";
 import type { Subject } from "./subject.js";
 
-export interface ScheduleOptions extends Setting {
-  timeoutMs: number;
+export interface ScheduleOptions extends Omit<ExaminerSetting, "mayLend"> {
   timeLimitMs: number;
   cases: Case[];
   onProgress(tool: string, done: number, total: number): void;

@@ -8,7 +8,7 @@ import type { Probe } from "./probe.js";
  */
 export async function withSecondOpinion(
   inScratch: () => Promise<Probe>,
-  inProject: () => Promise<Probe | undefined>,
+  inProject: (focus?: string[]) => Promise<Probe | undefined>,
 ): Promise<Probe> {
   let first: Probe;
   try {
@@ -18,8 +18,9 @@ export async function withSecondOpinion(
     if (second) return second;
     throw error;
   }
-  if (!first.tools.some(mayLackItsProject)) return first;
-  const second = await inProject().catch(() => undefined);
+  const doubtful = first.tools.filter(mayLackItsProject).map(({ name }) => name);
+  if (doubtful.length === 0) return first;
+  const second = await inProject(doubtful).catch(() => undefined);
   const there = new Map(second?.interruption ? [] : second?.tools.map((tool) => [tool.name, tool]));
   return {
     ...first,

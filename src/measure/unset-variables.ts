@@ -15,16 +15,16 @@ const ADDRESS_VARIABLE = /(^|_)(UR[LI]|ENDPOINT|BASE)(_|$)/;
 export async function excuseUnsetVariables(
   first: Probe,
   mask: Mask,
-  probeWith: (variables: Record<string, string>) => Promise<Probe>,
+  probeWith: (changes: { variables: Record<string, string>; focus: string[] }) => Promise<Probe>,
 ): Promise<Probe> {
   const names = first.unsetVariables.filter((name) => !RUNTIME_VARIABLE.test(name));
-  if (names.length === 0 || !first.tools.some(onlyMetNull)) return first;
-  const second = await probeWith(Object.fromEntries(names.map((name) => [name, madeUp(name)]))).catch(
-    () => undefined,
-  );
+  const focus = first.tools.filter(onlyMetNull).map(({ name }) => name);
+  if (names.length === 0 || focus.length === 0) return first;
+  const variables = Object.fromEntries(names.map((name) => [name, madeUp(name)]));
+  const second = await probeWith({ variables, focus }).catch(() => undefined);
   const isCured = (tool: ToolEvidence): boolean => {
     const trials = second?.tools.find(({ name }) => name === tool.name)?.trials ?? [];
-    return onlyMetNull(tool) && trials.length > 0 && !trials.some(metNull);
+    return focus.includes(tool.name) && trials.length > 0 && !trials.some(metNull);
   };
   const cured = first.tools.filter(isCured);
   if (cured.length === 0) return first;
