@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -6,7 +7,10 @@ export default defineConfig({
     // Many tests start real servers. The limit catches a hang; speed is the benchmark's job.
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    // Most of a test's time is spent waiting for child processes, so every core gets a worker.
-    maxWorkers: "100%",
+    // Tests patch no globals, so files can share a worker and load each module once.
+    isolate: false,
+    setupFiles: ["test/support/setup.ts"],
+    // Much of a test's time is spent waiting for child processes, so there are more workers than cores.
+    maxWorkers: availableParallelism() + 1,
   },
 });

@@ -1,8 +1,9 @@
 import type { StdioLaunch } from "../../src/config/entry.js";
 import { resolveLaunch } from "../../src/identity/resolve.js";
+import { oncePerFile } from "../support/cleanup.js";
 import { tempFolder } from "../support/files.js";
 
-const emptyProject = tempFolder();
+const emptyProject = oncePerFile(tempFolder);
 
 /** A line is split at its spaces. Give a list where an argument holds one. */
 export function stdio(line: string | string[], rest: Partial<StdioLaunch> = {}): StdioLaunch {
@@ -13,7 +14,7 @@ export function stdio(line: string | string[], rest: Partial<StdioLaunch> = {}):
 export function resolve(
   line: string | string[],
   rest: Partial<StdioLaunch> = {},
-  projectFolder = emptyProject,
+  projectFolder = emptyProject(),
 ) {
   return resolveLaunch(stdio(line, rest), { projectFolder });
 }

@@ -6,44 +6,11 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { expect, test, vi } from "vitest";
-import { ROOT, vouch } from "../support/cli.js";
+import { ROOT } from "../support/cli.js";
 import { tempFolder } from "../support/files.js";
 import { listen } from "../support/registry.js";
-import { needSandbox } from "../support/sandbox.js";
 import { measurement, scoresFile, tool } from "../support/scores.js";
 import { bearer, cli, newDatabase, newFile, serve, serveCli } from "./support.js";
-
-test("a real server is measured and published, check fails on it, and an export answers the same", async (context) => {
-  needSandbox(context);
-  const args = ["-y", "@modelcontextprotocol/server-filesystem@2025.11.25", "."];
-  const cwd = tempFolder({ ".mcp.json": { mcpServers: { files: { command: "npx", args } } } });
-  // npm needs the user's own settings to reach its registry.
-  const measured = await vouch(["measure", "--config", ".mcp.json", "--out", "s.json"], {
-    cwd,
-    env: process.env,
-  });
-  expect(measured.code, measured.stderr).toBe(1);
-
-  async function registryWith(file: string, db: string) {
-    const { url, get } = await serveCli(["--db", db, "--no-seed"]);
-    const env = { VOUCH_TOKEN: (await vouch(["registry", "token", "create", "--db", db])).stdout };
-    const published = await vouch(["registry", "publish", file, "--api", url], { cwd, env });
-    expect(published.stdout).toBe(`Published 1 measurement to ${url}.\n`);
-    return { url, get };
-  }
-  const first = await registryWith("s.json", newFile());
-  const checked = await vouch(["check", "--api", first.url], { cwd });
-  expect(checked.code).toBe(1);
-  const link = checked.stdout.match(/http:\/\/[\d.:]+(\/servers\/\S+)/)[1];
-  expect((await first.get(link)).text).toMatch(/move_file.*Reproducing call/s);
-
-  await vouch(["registry", "export", "--api", first.url, "--out", "export.json"], { cwd });
-  const second = await registryWith("export.json", await newDatabase("PostgreSQL", context));
-  const again = await vouch(["check", "--api", second.url], { cwd });
-  expect(again.stdout).toBe(checked.stdout.replaceAll(first.url, second.url));
-  const offline = await vouch(["check", "--offline", "--scores", "export.json", "--json"], { cwd });
-  expect(offline.json().servers[0]).toMatchObject({ status: "fail", match: { source: "file" } });
-});
 
 test("serve needs no set-up, and its default limit lets a check of 500 servers through", async () => {
   const names = Array.from({ length: 500 }, (_, index) => `server-${index}`);

@@ -5,7 +5,8 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import pg from "pg";
-import { afterAll, type TestContext } from "vitest";
+import type { TestContext } from "vitest";
+import { oncePerFile } from "./cleanup.js";
 import { need } from "./needs.js";
 
 /** Debian keeps the server's programs off PATH. */
@@ -21,15 +22,12 @@ const programs = [
   ...(process.env.PATH ?? "").split(delimiter),
 ].find((folder) => existsSync(join(folder, "initdb")));
 
-let shared: ReturnType<typeof startCluster> | undefined;
-
-afterAll(async () => (await shared)?.remove());
+const sharedCluster = oncePerFile(startCluster, (cluster) => cluster.remove());
 
 /** A throwaway cluster on loopback. It starts on first use, and lasts until the test file ends. */
 export function postgresCluster(context: TestContext) {
   need(context, "PostgreSQL", programs !== undefined);
-  shared ??= startCluster();
-  return shared;
+  return sharedCluster();
 }
 
 async function startCluster() {

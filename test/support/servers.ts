@@ -3,15 +3,19 @@ import { once } from "node:events";
 import { cpSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { oncePerFile } from "./cleanup.js";
 import { ROOT, type RunOptions, vouch } from "./cli.js";
 import { tempFolder } from "./files.js";
 
 // The sandbox copies a server's project for each process, which for a fixture in place is this whole checkout.
-const FIXTURES = tempFolder();
-cpSync(join(ROOT, "test/fixtures"), FIXTURES, { recursive: true });
-symlinkSync(join(ROOT, "node_modules"), join(FIXTURES, "node_modules"), "junction");
+const fixtures = oncePerFile(() => {
+  const folder = tempFolder();
+  cpSync(join(ROOT, "test/fixtures"), folder, { recursive: true });
+  symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"), "junction");
+  return folder;
+});
 
-export const fixturePath = (name: string) => join(FIXTURES, `${name}.mjs`);
+export const fixturePath = (name: string) => join(fixtures(), `${name}.mjs`);
 
 /** The words that name a fixture as a stdio server. */
 export const stdio = (name: string, ...flags: string[]) => [
