@@ -39,7 +39,7 @@ export function judge(tool: ToolEvidence, server: ServerEvidence): Judgement {
   return { successes, confirmed, relapses, lesser };
 }
 
-export function onlyMetNull({ trials }: ToolEvidence): boolean {
+export function metNullAndNeverWorked({ trials }: ToolEvidence): boolean {
   const hasWorked = trials.some(
     ({ purpose, outcome }) => purpose !== "invalid" && outcome.kind === "success",
   );

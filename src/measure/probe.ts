@@ -6,7 +6,7 @@ import { parseTools } from "../connect/tools.js";
 import { UsageError, VouchError } from "../core/errors.js";
 import { count } from "../output/text.js";
 import type { ServerEvidence, ToolEvidence } from "./evidence.js";
-import { onlyMetNull } from "./judge.js";
+import { metNullAndNeverWorked } from "./judge.js";
 import { Lab } from "./lab.js";
 import { REASONS, type Reason } from "./reasons.js";
 import { Schedule, type ScheduleOptions } from "./schedule.js";
@@ -71,7 +71,9 @@ export async function probe(stage: Stage, options: ProbeOptions): Promise<Probe>
       handicap: handicapOf(subjects, failedAtStart, options),
       strayOutputAtStart,
       tools: [...subjects.map(({ evidence }) => evidence), ...unusable],
-      unsetVariables: subjects.some(({ evidence }) => onlyMetNull(evidence)) ? stage.unsetVariables() : [],
+      unsetVariables: subjects.some(({ evidence }) => metNullAndNeverWorked(evidence))
+        ? stage.unsetVariables()
+        : [],
       warnings: warnings.map(session.mask),
       interruption,
     };

@@ -5,7 +5,7 @@ export const REASONS = {
   network: "needs a network or a service that it could not reach",
   auth: "needs credentials",
   quota: "hit a rate limit or a quota",
-  environment: "needs a program, a module or a permission that it did not have",
+  environment: "needs a program, module, variable or permission that it did not have",
   timeout: "did not answer in time",
   limit: "was past a limit on output, tools or time",
   precondition: "needs something to be set up first",

@@ -51,24 +51,34 @@ test.for([
   expect(gists(run.tools), run.stderr).toEqual({ tool: "works 100" });
 });
 
-test.for([
-  ["the sandbox", []],
-  ["no sandbox", ["--no-sandbox"]],
-])("in %s, a tool that meets null for lack of a variable is not blamed", async ([mode, flags], context) => {
-  if (mode === "the sandbox") needSandbox(context);
-  const cwd = tempFolder(serverFiles("() => text(process.env.REGION.trim())"));
-  const run = await measure([...flags, "--", "node", "server.mjs"], { cwd, env: { REGION: "FAKE-SECRET" } });
+const needsRegion = serverFiles("() => text(process.env.REGION.trim())");
+const ADVICE = "The server reads REGION, which it was not given. Put what it needs in the entry's env";
+
+test("a tool that meets null for lack of a variable is not blamed", async (context) => {
+  needSandbox(context);
+  const options = { cwd: tempFolder(needsRegion), env: { REGION: "FAKE-SECRET" } };
+  const run = await measure(["--", "node", "server.mjs"], options);
   expect([gists(run.tools), run.code]).toEqual([{ tool: "unmeasured environment" }, 3]);
-  expect(run.stderr).toContain("The server reads REGION, which the entry's env does not set.");
+  expect(run.stderr).toContain(`Not judged for lack of a variable: tool. ${ADVICE}`);
   expect(run.stdout + run.stderr).not.toContain("FAKE-SECRET");
 });
 
-test("a tool that meets null whatever its variables hold is broken", async (context) => {
-  needSandbox(context);
-  const cwd = tempFolder(serverFiles("() => text(process.env.REGION + [][0].name)"));
-  const run = await measure(["--", "node", "server.mjs"], { cwd });
-  expect([gists(run.tools), run.stderr]).toEqual([{ tool: "broken runtime-exception" }, ""]);
+test.for(["--no-sandbox", "--allow-network"])("with %s, no value is made up", async (flag, context) => {
+  if (flag === "--allow-network") needSandbox(context);
+  const run = await measure([flag, "--", "node", "server.mjs"], { cwd: tempFolder(needsRegion) });
+  expect(gists(run.tools)).toEqual({ tool: "broken runtime-exception" });
+  expect(run.stderr).toContain(`tool may have failed only for lack of a variable. ${ADVICE}`);
 });
+
+test.for(["process.env.REGION + [][0].name", "process.env.REGION.toUppercase()"])(
+  "%s is broken whatever the variable holds",
+  async (expression, context) => {
+    needSandbox(context);
+    const cwd = tempFolder(serverFiles(`() => text(${expression})`));
+    const run = await measure(["--", "node", "server.mjs"], { cwd });
+    expect([gists(run.tools), run.stderr]).toEqual([{ tool: "broken runtime-exception" }, ""]);
+  },
+);
 
 test("with no sandbox, a server is given a copy of the file that it names", async () => {
   const cwd = tempFolder({

@@ -6,7 +6,6 @@ import type { Host } from "../../core/host.js";
 import { realPathOf } from "../../core/same-file.js";
 import type { Command } from "../child.js";
 import { startingFolder } from "../direct.js";
-import { loadableVariables } from "../env-files.js";
 import type { Target } from "../target.js";
 import { type Places, type Relocated, relocate, runsInProject } from "./arguments.js";
 import { installNpm } from "./install-npm.js";
@@ -25,7 +24,7 @@ export interface Program {
   copies: Relocated["files"];
   version: string | null;
   runtime: string | undefined;
-  /** The variables that its code reads with no fallback, and that neither its entry nor a dotenv file sets. */
+  /** The variables that its code reads with no fallback, and that it is not given. */
   unsetVariables(): string[];
 }
 
@@ -104,11 +103,8 @@ export async function prepareProgram(
     copies: relocated.files.filter(({ from, to }) => from !== to),
     version: installed?.version ?? null,
     runtime: runtimeOf(program, installed, host),
-    unsetVariables() {
-      const known = [env, ...loadableVariables(launch, target.projectFolder)];
-      const read = variablesReadBy([...code, ...(installed?.code ?? [])], host.home);
-      return read.filter((name) => !known.some((variables) => name in variables));
-    },
+    unsetVariables: () =>
+      variablesReadBy([...code, ...(installed?.code ?? [])], host.home).filter((name) => !(name in env)),
   };
 }
 

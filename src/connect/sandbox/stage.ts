@@ -26,7 +26,7 @@ export interface Stage {
   runtime: string | undefined;
   /** How often the running server has tried the network and failed. Known only in the sealed sandbox. */
   networkFailures(): number;
-  /** What the server reads and was not given. Empty where a made-up value could lead it to write to the user's files. */
+  /** The variables that its code reads with no fallback, and that it is not given. */
   unsetVariables(): string[];
   dispose(): void;
 }
@@ -119,7 +119,6 @@ export async function prepareStage(
       confined && createSandbox({ ...program, network: mode !== "sandbox", setup: safety.setup }, host);
     return {
       ...program,
-      unsetVariables: () => (confined || program.command.cwd === outside ? program.unsetVariables() : []),
       endpoint() {
         for (const { from, to } of program.copies) cpSync(from, to, { dereference: true });
         return commandEndpoint(sandbox ? sandbox.commandIn(run) : program.command, target.mask);
