@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatDuration } from "../core/duration.js";
 import type { Host } from "../core/host.js";
@@ -50,7 +49,6 @@ export function createHttpClient(
   const { origin } = new URL(options.url);
   const deadline = performance.now() + timeoutMs;
   const closing = new AbortController();
-  setMaxListeners(0, closing.signal);
   const dispatcher = createDispatcher(host.env, closing.signal);
   const commonHeaders = {
     accept: "application/json",

@@ -1,6 +1,7 @@
 /// <reference path="./undici-parts.d.ts" />
 import type { LookupAddress } from "node:dns";
 import { lookup } from "node:dns/promises";
+import { setMaxListeners } from "node:events";
 import type { LookupFunction } from "node:net";
 import api from "undici/lib/api/index.js";
 import Dispatcher from "undici/lib/dispatcher/dispatcher.js";
@@ -14,6 +15,8 @@ Object.assign(Dispatcher.prototype, api);
 
 /** Connections that follow `HTTP(S)_PROXY` and `NO_PROXY`. `closed` ends those that are still connecting. */
 export function createDispatcher(env: Environment, closed: AbortSignal): Dispatcher {
+  // Each connection and each request listens to it.
+  setMaxListeners(0, closed);
   const socketOptions = { signal: closed, lookup: sharedLookup() };
   return new EnvHttpProxyAgent({
     httpProxy: proxyUrl(env, "HTTP_PROXY"),

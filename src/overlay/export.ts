@@ -32,7 +32,7 @@ export async function exportCommand(flags: ExportFlags, host: Host): Promise<Out
     const { tools, mask } = await readOriginTools(target, flags, host);
     checkAgainst(tools, mask);
     for (const { name, description } of tools) {
-      if (typeof description === "string") descriptions.set(name, target.mask(description));
+      if (typeof description === "string") descriptions.set(name, mask(description));
     }
   }
 

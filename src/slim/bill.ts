@@ -46,14 +46,18 @@ export async function billServers(
   const readings = await readTargets(targets, { timeoutMs, meanwhile: loadTokenizer }, host);
   const countTokens = await loadTokenizer();
   return members.map((member, index) => {
-    const reading = readings[index] as Reading;
-    return wasRead(reading) ? priced(member, reading, countTokens) : { member, error: reading.error };
+    const [{ target }, reading] = [member, readings[index] as Reading];
+    if ("error" in target) return { member, error: target.error };
+    return wasRead(reading) ? priced(member, target, reading, countTokens) : { member, error: reading.error };
   });
 }
 
-function priced(member: Member, { surface, mask }: ReadServer, countTokens: CountTokens): ListedServer {
-  // Only a valid target is ever read.
-  const target = member.target as Target;
+function priced(
+  member: Member,
+  target: Target,
+  { surface, mask }: ReadServer,
+  countTokens: CountTokens,
+): ListedServer {
   const { tools, malformed } = parseTools(surface.tools);
   const disabled = new Set(member.entry?.disabledTools);
   const enabled = member.entry?.enabledTools && new Set(member.entry.enabledTools);

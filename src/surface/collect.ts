@@ -111,7 +111,9 @@ async function liveReading(
     return { key, location, surface, mask: surfaceMask(surface, target, host.env), unlisted, warnings };
   } catch (error) {
     if (!(error instanceof VouchError)) throw error;
-    return { key, location, error: new VouchError(error.code, [error.message, ...warnings].join("\n")) };
+    // An entry that is invalid for lack of a variable says so itself.
+    const hints = error.code === "invalid-entry" ? [] : warnings;
+    return { key, location, error: new VouchError(error.code, [error.message, ...hints].join("\n")) };
   }
 }
 

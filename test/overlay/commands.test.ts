@@ -71,6 +71,14 @@ test.each([
 });
 
 describe("export", () => {
+  test("does not mask a word of the launch that also names a tool", async () => {
+    const cwd = tempFolder({
+      "plan.yaml": { overrides: [{ original_name: "flood", new_description: "New." }] },
+    });
+    const { stdout } = await vouch(["overlay", "export", "--plan", "plan.yaml", ...SERVER, "flood"], { cwd });
+    expect(stdout).toContain("Does flood.");
+  });
+
   test("gives JSON that is the same plan", async () => {
     expect(JSON.parse((await overlay("export", "--plan", "plan.yaml", "--to", "json")).stdout)).toEqual(PLAN);
   });

@@ -1,4 +1,6 @@
 import { expect, test, vi } from "vitest";
+import { vouch } from "../support/cli.js";
+import { listen } from "../support/registry.js";
 import { listenLegacy, listenModern } from "./servers/http.js";
 import { connect, eventually, overlayArgs, serve } from "./support.js";
 
@@ -46,6 +48,17 @@ test("the modern revision gets its headers, progress and cancellation, with secr
   const options = { signal: cancel.signal, onprogress: () => cancel.abort() };
   await expect(client.callTool({ name: "wait" }, options)).rejects.toThrow();
   await eventually(() => expect(onCancelled).toHaveBeenCalled());
+});
+
+test("a server that closes each connection draws no warning from Node", async () => {
+  const { url } = await listen(async (request, response) => {
+    const { id } = JSON.parse(Buffer.concat(await request.toArray()).toString());
+    response.writeHead(200, { "content-type": "application/json", connection: "close" });
+    response.end(JSON.stringify({ jsonrpc: "2.0", id, result: {} }));
+  });
+  const pings = Array.from({ length: 15 }, (_, id) => JSON.stringify({ jsonrpc: "2.0", id, method: "ping" }));
+  const { stdout, stderr } = await vouch(overlayArgs({}, url).slice(1), { input: pings.join("\n") });
+  expect([stdout.trim().split("\n").length, stderr]).toEqual([15, ""]);
 });
 
 test("a server that wants credentials ends the overlay with that cause", async () => {

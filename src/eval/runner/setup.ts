@@ -77,7 +77,7 @@ function checkTasks(tasks: Task[], { tools, target, server }: Venue, flags: Task
   for (const task of tasks) {
     for (const slot of task.slots) {
       const problem = slotProblem(slot, tools);
-      if (problem) throw taskError(task, problem);
+      if (problem) throw taskError(task, target.mask(problem));
     }
   }
   const warn = (message: string): void => printWarning(host, `${target.key}: ${message}`);
