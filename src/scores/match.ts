@@ -41,10 +41,11 @@ export async function matchServer({ key, identity, id }: WantedServer, find: Fin
   return decide((await find(name)).filter(isLaunched), type === "remote" ? "host" : "package");
 }
 
-/** An id is `type:name`, with something after the name where one host carries several servers. */
+/** An id is `type:name`, with something after the name where one host or repository carries several servers. */
 export function nameInId(id: string): string {
   const name = id.slice(id.indexOf(":") + 1);
-  return id.startsWith("remote:") ? name.replace(/[^\w.-].*/s, "") : name;
+  if (id.startsWith("remote:")) return name.replace(/[^\w.-].*/s, "");
+  return id.startsWith("git:") ? name.replace(/#.*/s, "") : name;
 }
 
 function decide(candidates: KnownServer[], by: MatchedBy): Match {

@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { matchServer } from "../../src/scores/match.js";
+import { indexServers } from "../../src/scores/servers.js";
 import { measurement, scoresFile, tool } from "../support/scores.js";
 import { BROKEN, FILES, HEALTHY, npx, project, reportOf, run, script } from "./support.js";
 
@@ -151,4 +153,15 @@ test("the policy's version is that of the package that it names, not the image's
   const image = { command: "docker", args: ["run", "example/files:9.0.0"] };
   const report = await reportOf(project({ files: image }, FILES, { "vouch.json": policy }));
   expect(report.servers[0]).toMatchObject({ status: "fail", match: { version: "1.2.0" } });
+});
+
+test("the policy can choose among the servers of one repository", async () => {
+  const name = "github.com/example/servers";
+  const records = ["a", "b"].map((part) => measurement({ id: `git:${name}#${part}`, type: "git", name }));
+  const wanted = { key: "x", identity: { type: "git", name } } as const;
+  const { named } = indexServers(records);
+  expect((await matchServer(wanted, named)).kind).toBe("ambiguous");
+  expect(await matchServer({ ...wanted, id: `git:${name}#b` }, named)).toMatchObject({
+    server: { id: `git:${name}#b` },
+  });
 });
