@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { VouchError } from "../core/errors.js";
 import type { Host } from "../core/host.js";
 import { MEBIBYTE } from "../core/read-text.js";
+import { realPathOf } from "../core/same-file.js";
 import { CLIENTS } from "./clients.js";
 
 export interface DiscoverOptions {
@@ -110,13 +111,5 @@ function mayHoldServers(path: string, host: Host): boolean {
   } catch {
     // Reading it will say what is wrong.
     return true;
-  }
-}
-
-function realPathOf(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return path;
   }
 }

@@ -5,8 +5,8 @@ import type { Model } from "../models/model.js";
 import { evaluate } from "../runner/evaluate.js";
 import type { Setup } from "../runner/setup.js";
 import type { Venue } from "../runner/venue.js";
-import { type Curation, type Dropped, RUN_FORMAT, type Run } from "../runs/format.js";
-import { newId, saveCuration } from "../runs/store.js";
+import type { Curation, Dropped, Run } from "../runs/format.js";
+import { newRecord, saveCuration } from "../runs/store.js";
 import { beats, fingerprint, pruning, without } from "./choice.js";
 import { type Evidence, propose } from "./optimiser.js";
 import { holdOut } from "./split.js";
@@ -90,13 +90,8 @@ export async function curate(setup: Setup, options: CurateOptions): Promise<Cura
 }
 
 function newCuration({ host, meter, tasks }: Setup, { optimiser, holdOutShare }: CurateOptions): Curation {
-  const now = host.now();
   return {
-    format: RUN_FORMAT,
-    id: newId(now),
-    startedAt: now.toISOString(),
-    status: "unfinished",
-    error: null,
+    ...newRecord(host.now()),
     optimiserModel: optimiser.name,
     // Both are set before it is first saved.
     baseline: "",

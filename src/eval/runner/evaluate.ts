@@ -5,8 +5,8 @@ import type { Plan } from "../../overlay/plan.js";
 import { DEFAULT_MAX_TURNS } from "../agent/loop.js";
 import { ModelError } from "../models/errors.js";
 import { totalOf } from "../models/usage.js";
-import { type Attempt, RUN_FORMAT, type Run } from "../runs/format.js";
-import { inTaskOrder, newId, saveAttempt, saveRun } from "../runs/store.js";
+import type { Attempt, Run } from "../runs/format.js";
+import { inTaskOrder, newRecord, saveAttempt, saveRun } from "../runs/store.js";
 import { attemptTask, maskSlots } from "./attempt.js";
 import type { Setup } from "./setup.js";
 
@@ -76,13 +76,8 @@ function newRun(
   { plan, curation }: EvaluateOptions,
 ): Run {
   const { runs = 1, match = "tolerant", maxTurns = DEFAULT_MAX_TURNS } = flags;
-  const now = host.now();
   return {
-    format: RUN_FORMAT,
-    id: newId(now),
-    startedAt: now.toISOString(),
-    status: "unfinished",
-    error: null,
+    ...newRecord(host.now()),
     model: agent.name,
     judgeModel: judge?.name ?? null,
     settings: { runs, match, maxTurns },

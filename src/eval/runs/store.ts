@@ -32,6 +32,17 @@ export function newId(now: Date): string {
   return `${time}-${randomBytes(2).toString("hex")}`;
 }
 
+/** The fields that a run and a curation both begin with. */
+export function newRecord(now: Date): Pick<Run, "format" | "id" | "startedAt" | "status" | "error"> {
+  return {
+    format: RUN_FORMAT,
+    id: newId(now),
+    startedAt: now.toISOString(),
+    status: "unfinished",
+    error: null,
+  };
+}
+
 /** Writes a file for its owner alone. `path` starts with `STORE`. */
 export async function saveInStore(path: string, value: unknown, cwd: string): Promise<void> {
   await writeFileAtomically(path, jsonDocument(value), { cwd, mode: 0o600 });
