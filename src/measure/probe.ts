@@ -65,15 +65,16 @@ export async function probe(stage: Stage, options: ProbeOptions): Promise<Probe>
     const unusable = malformed.map(
       ({ name }): ToolEvidence => ({ name, readOnly: false, obstacle: "invalid-schema", trials: [] }),
     );
+    // A run with a focus follows one that has already looked.
+    const mayLackVariable =
+      !options.focus && subjects.some(({ evidence }) => metNullAndNeverWorked(evidence));
     return {
       setting: stage,
       protocol: session.handshake.protocolVersion,
       handicap: handicapOf(subjects, failedAtStart, options),
       strayOutputAtStart,
       tools: [...subjects.map(({ evidence }) => evidence), ...unusable],
-      unsetVariables: subjects.some(({ evidence }) => metNullAndNeverWorked(evidence))
-        ? stage.unsetVariables()
-        : [],
+      unsetVariables: mayLackVariable ? stage.unsetVariables() : [],
       warnings: warnings.map(session.mask),
       interruption,
     };

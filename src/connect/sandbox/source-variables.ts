@@ -3,8 +3,8 @@ import { basename, dirname } from "node:path";
 import { MEBIBYTE } from "../../core/read-text.js";
 import { realPathOf } from "../../core/same-file.js";
 import { SECRET_NAME } from "../mask.js";
-import { ancestry, statOf } from "./paths.js";
-import { entriesOf, hasManifest, isShared } from "./views.js";
+import { statOf } from "./paths.js";
+import { entriesOf, hasManifest, isShared, unsharedAncestry } from "./views.js";
 
 const MAX_ENTRIES = 5000;
 const MAX_BYTES = 30 * MEBIBYTE;
@@ -33,8 +33,8 @@ const FIELD_WITHOUT_DEFAULT = new RegExp(String.raw`^\s*${NAME}[^=]*$`);
  */
 export function variablesReadBy(code: string[], home: string): string[] {
   const paths = code.map(realPathOf);
-  const roots = new Set([...paths, ...paths.map((path) => packageOf(path, home))]);
-  return [...new Set([...sourcesUnder([...roots], home)].flatMap(variablesIn))];
+  const roots = [...paths, ...paths.map((path) => packageOf(path, home))];
+  return [...new Set([...sourcesUnder(roots, home)].flatMap(variablesIn))];
 }
 
 function variablesIn(text: string): string[] {
@@ -51,21 +51,22 @@ function variablesIn(text: string): string[] {
 }
 
 function packageOf(path: string, home: string): string {
-  if (statOf(path)?.isDirectory()) return path;
-  if (isShared(dirname(path), home) || basename(dirname(path)) === "site-packages") return path;
-  const nearest = ancestry(dirname(path)).find((folder) => isShared(folder, home) || hasManifest(folder));
-  return nearest === undefined || isShared(nearest, home) ? dirname(path) : nearest;
+  if (statOf(path)?.isDirectory() || basename(dirname(path)) === "site-packages") return path;
+  const own = unsharedAncestry(dirname(path), home);
+  return own.find(hasManifest) ?? own[0] ?? path;
 }
 
 /** Breadth first, so that the limits cut off what lies furthest from the server's own files. */
 function* sourcesUnder(roots: string[], home: string): Generator<string> {
-  const queue = [...roots];
+  // A set, since a script is met again in its package.
+  const queue = new Set(roots);
+  let entriesLeft = MAX_ENTRIES;
   let bytesLeft = MAX_BYTES;
-  for (const [index, path] of queue.entries()) {
-    if (index >= MAX_ENTRIES) return;
+  for (const path of queue) {
+    if (entriesLeft-- === 0) return;
     const stats = statOf(path);
     if (stats?.isDirectory() && !isShared(path, home)) {
-      for (const entry of entriesOf(path)) if (!NOT_THE_SERVER.test(basename(entry))) queue.push(entry);
+      for (const entry of entriesOf(path)) if (!NOT_THE_SERVER.test(basename(entry))) queue.add(entry);
     } else if (stats?.isFile() && SOURCE_FILE.test(path) && stats.size <= bytesLeft) {
       bytesLeft -= stats.size;
       yield textOf(path);

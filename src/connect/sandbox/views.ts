@@ -47,6 +47,15 @@ export function isShared(folder: string, home: string): boolean {
   return [...SHARED_FOLDERS, home, tmpdir()].map(realPathOf).includes(realPathOf(folder));
 }
 
+/** The folder and those above it, up to the first that is shared. */
+export function unsharedAncestry(folder: string, home: string): string[] {
+  const folders = ancestry(folder);
+  return folders.slice(
+    0,
+    folders.findIndex((above) => isShared(above, home)),
+  );
+}
+
 export function hasManifest(folder: string): boolean {
   return MANIFESTS.some((manifest) => existsSync(join(folder, manifest)));
 }
@@ -64,11 +73,7 @@ function ownCode(path: string, { home, projectFolder }: Surroundings): View[] {
   if (path.includes("/node_modules/")) return (PACKAGE_FOLDER.exec(path) ?? []).map(writable);
 
   const folder = statOf(path)?.isDirectory() ? path : dirname(path);
-  const folders = ancestry(folder);
-  const own = folders.slice(
-    0,
-    folders.findIndex((above) => isShared(above, home)),
-  );
+  const own = unsharedAncestry(folder, home);
   // The outermost, because a workspace links to its other packages.
   const root = own.findLast(hasManifest) ?? own.find((above) => above === projectFolder) ?? own[0];
   if (root) return [writable(root)];
